@@ -2,8 +2,34 @@ package dehydration
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 )
+
+const jobWorkers = 50
+
+// JobRunner makes the node's River client, for the caller to start and stop.
+func (s *Store) JobRunner(workers *river.Workers, periodic []*river.PeriodicJob) (*river.Client[pgx.Tx], error) {
+	client, err := river.NewClient(riverpgxv5.New(s.pool), &river.Config{
+		Logger:       riverLogger(),
+		Workers:      workers,
+		PeriodicJobs: periodic,
+		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobWorkers}},
+		JobTimeout:   time.Minute,
+		// River's defaults, an hour and a day, suit jobs that are few and long.
+		RescueStuckJobsAfter:        2 * time.Minute,
+		CompletedJobRetentionPeriod: time.Minute,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("setting up River: %w", err)
+	}
+	return client, nil
+}
 
 // riverLogger passes on River's warnings and errors, but not its account of routine work.
 func riverLogger() *slog.Logger { return slog.New(warningsOnly{slog.Default().Handler()}) }

@@ -6,19 +6,40 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/weir-engine/weir/problem"
 )
 
 const (
 	connectTimeout = 3 * time.Second
-	poolSize       = 12
+	poolSize       = 10 // for people's queries, the catalog and River
+	workPoolSize   = 6
+	// workTimeout bounds a statement on the dispatcher's path, so that a database that has gone
+	// silent gives callers a 503.
+	workTimeout = 20 * time.Second
 )
+
+// The dispatcher's tables go from empty to large faster than statistics follow, and a plan
+// made for an empty table is ruinous on a large one. Its statements all suit index probes.
+const workSettings = `
+	set plan_cache_mode = force_generic_plan; set jit = off;
+	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set enable_sort = off`
 
 // Store is one node's access to the cluster's database. It is safe for concurrent use.
 type Store struct {
 	pool *pgxpool.Pool
+	work *pgxpool.Pool // the dispatcher's own, so that no slow search can hold up a commit
+	jobs *river.Client[pgx.Tx]
+
+	commits     batcher[*pendingWrite]
+	lookups     batcher[*lookup]
+	inboxes     batcher[*inboxRead]
+	onScheduled func(Scheduled)
+	metrics     commitMetrics
 }
 
 // Open connects to Postgres and brings its schema up to date.
@@ -29,16 +50,41 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 	config.MaxConns = poolSize
 	config.ConnConfig.ConnectTimeout = connectTimeout
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	workConfig := config.Copy()
+	workConfig.MaxConns = workPoolSize
+	workConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, workSettings)
+		return err
+	}
+
+	s := &Store{onScheduled: func(Scheduled) {}, metrics: newCommitMetrics()}
+	s.commits.flush, s.lookups.flush, s.inboxes.flush = s.flushWrites, s.flushLookups, s.flushInboxes
+	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, fmt.Errorf("connecting to Postgres: %w", err)
 	}
-	if err := migrate(ctx, pool); err != nil {
-		pool.Close()
+	if s.work, err = pgxpool.NewWithConfig(ctx, workConfig); err != nil {
+		s.pool.Close()
+		return nil, fmt.Errorf("connecting to Postgres: %w", err)
+	}
+	if err = migrate(ctx, s.pool); err == nil {
+		s.jobs, err = river.NewClient(riverpgxv5.New(s.pool), &river.Config{Logger: riverLogger()})
+	}
+	if err != nil {
+		s.Close()
 		return nil, err
 	}
-	return &Store{pool: pool}, nil
+	return s, nil
 }
 
 // Close waits for statements in flight, and disconnects.
-func (s *Store) Close() { s.pool.Close() }
+func (s *Store) Close() {
+	s.work.Close()
+	s.pool.Close()
+}
+
+// send runs a batch on the dispatcher's pool, in one round trip and one transaction.
+func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	return s.work.SendBatch(ctx, batch).Close()
+}

@@ -1,0 +1,217 @@
+package dehydration
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weir-engine/weir/problem"
+)
+
+var (
+	// ErrStale means that someone else changed the instance or its messages first.
+	ErrStale = errors.New("the instance has changed since it was read")
+	// ErrRepeated means that another message with the same idempotency key was stored first.
+	ErrRepeated = errors.New("the idempotency key is already in use")
+)
+
+// A Write is stored whole or not at all. It has a new message, a checkpoint, or both.
+type Write struct {
+	// Accept is stored as handled if it has an InstanceID. Otherwise it is matched and queued.
+	Accept      *Message
+	Idempotency *Idempotency
+	Checkpoint  *Checkpoint
+}
+
+// A Checkpoint is an instance's next version, with all that led to it and follows from it.
+type Checkpoint struct {
+	// Instance must have the version after the stored one; version 1 is new. With no Snapshot,
+	// the stored snapshot stays.
+	Instance
+	Claimant NodeID // the node that claimed the start message among Handled
+	Trail    []byte
+	Handled  []uuid.UUID // stored messages that it consumed
+	Held     []uuid.UUID // stored messages that it is not ready for
+	Woken    bool        // its wake message has run
+	Replies  []Reply
+	// Vacant are keys that no instance may hold: two messages that could each start one
+	// conversation must not start two.
+	Vacant                 []uuid.UUID
+	KeysAdded, KeysDropped []uuid.UUID
+	Values                 []string  // correlation values, for search
+	Timer                  time.Time // when a River job is to wake it, if one is wanted
+}
+
+// Reply is the encoded answer to a stored message.
+type Reply struct {
+	MessageID uuid.UUID
+	Body      []byte
+}
+
+// Scheduled says that a message now waits for a thread.
+type Scheduled struct {
+	Domain     string
+	InstanceID uuid.UUID // zero for a start message
+}
+
+// OnScheduled sets who hears of the messages that this node schedules, after their commit. It is
+// called before any work begins, and hear must not block.
+func (s *Store) OnScheduled(hear func(Scheduled)) { s.onScheduled = hear }
+
+type pendingWrite struct {
+	Write
+	err error
+}
+
+// Commit stores w, in one transaction with whatever else is ready. After a problem.Unavailable
+// the write may or may not have been stored; after any other error it was not.
+func (s *Store) Commit(w Write) error {
+	bytes := 0
+	if w.Accept != nil {
+		bytes += len(w.Accept.Payload) + len(w.Accept.Reply)
+	}
+	if w.Checkpoint != nil {
+		bytes += len(w.Checkpoint.Snapshot) + len(w.Checkpoint.Trail)
+	}
+	pending := &pendingWrite{Write: w}
+	s.commits.do(pending, bytes)
+	return pending.err
+}
+
+// flushWrites commits as many of the writes as can be: one bad write does not fail the others.
+func (s *Store) flushWrites(writes []*pendingWrite) {
+	refuseRivalStarts(writes)
+	for {
+		writes = slices.DeleteFunc(writes, func(w *pendingWrite) bool { return w.err != nil })
+		if len(writes) == 0 {
+			return
+		}
+		err := failed("committing", s.commitTogether(writes))
+		pgErr, _ := errors.AsType[*pgconn.PgError](err)
+		switch {
+		case err == nil:
+			return
+		case problem.Is(err, problem.Unavailable):
+			s.work.Reset() // its other connections are most likely as dead
+			for _, w := range writes {
+				w.err = err
+			}
+		case markStale(writes, pgErr):
+		case len(writes) > 1:
+			s.flushWrites(writes[:len(writes)/2])
+			writes = writes[len(writes)/2:]
+		default:
+			writes[0].err = explainRefusal(err, pgErr)
+		}
+	}
+}
+
+// refuseRivalStarts applies Vacant among the writes of one batch, which cannot see each other in SQL.
+func refuseRivalStarts(writes []*pendingWrite) {
+	if !slices.ContainsFunc(writes, func(w *pendingWrite) bool { return w.Checkpoint != nil && w.Checkpoint.Vacant != nil }) {
+		return
+	}
+	taken := map[uuid.UUID]bool{}
+	for _, w := range writes {
+		switch c := w.Checkpoint; {
+		case c == nil:
+		case slices.ContainsFunc(c.Vacant, func(key uuid.UUID) bool { return taken[key] }):
+			w.err = ErrStale
+		default:
+			for _, key := range c.KeysAdded {
+				taken[key] = true
+			}
+		}
+	}
+}
+
+// markStale fails the writes that refuse_stale named, and reports whether it named any.
+func markStale(writes []*pendingWrite, pgErr *pgconn.PgError) bool {
+	var stale []int
+	if pgErr == nil || pgErr.Code != "WR001" || json.Unmarshal([]byte(pgErr.Detail), &stale) != nil {
+		return false
+	}
+	for _, n := range stale {
+		writes[n].err = ErrStale
+	}
+	return true
+}
+
+// explainRefusal names why a write failed on its own. It gives nil if it should just go again.
+func explainRefusal(err error, pgErr *pgconn.PgError) error {
+	const deadlock, duplicate = "40P01", "23505"
+	switch {
+	case pgErr == nil:
+		return err
+	case pgErr.Code == deadlock:
+		return nil
+	case pgErr.Code == duplicate && pgErr.TableName == "idempotency":
+		return ErrRepeated
+	case pgErr.Code == duplicate: // an earlier try, whose outcome was lost, was stored
+		return ErrStale
+	}
+	return err
+}
+
+func (s *Store) commitTogether(writes []*pendingWrite) (err error) {
+	began := time.Now()
+	g := newGroup(writes)
+	if len(g.timers) == 0 {
+		err = s.send(context.Background(), &g.batch)
+	} else {
+		err = s.sendWithTimers(g)
+	}
+	if err != nil {
+		return err
+	}
+	s.metrics.seconds.Observe(time.Since(began).Seconds())
+	s.metrics.writes.Observe(float64(len(writes)))
+	s.announce(g.scheduled)
+	return nil
+}
+
+// sendWithTimers spends the extra round trips that River needs to join the transaction.
+func (s *Store) sendWithTimers(g *group) error {
+	ctx, cancel := context.WithTimeout(context.Background(), workTimeout)
+	defer cancel()
+	return pgx.BeginFunc(ctx, s.work, func(tx pgx.Tx) error {
+		if err := tx.SendBatch(ctx, &g.batch).Close(); err != nil {
+			return err
+		}
+		_, err := s.jobs.InsertManyFastTx(ctx, tx, g.timers)
+		return err
+	})
+}
+
+func (s *Store) announce(scheduled []Scheduled) {
+	for _, news := range scheduled {
+		s.onScheduled(news)
+	}
+}
+
+type commitMetrics struct{ seconds, writes prometheus.Histogram }
+
+func newCommitMetrics() commitMetrics {
+	return commitMetrics{
+		seconds: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "weir_commit_seconds", Help: "How long a group commit took.",
+			Buckets: prometheus.ExponentialBuckets(0.0005, 4, 8),
+		}),
+		writes: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "weir_commit_writes", Help: "How many messages and checkpoints shared a group commit.",
+			Buckets: prometheus.ExponentialBuckets(1, 4, 5),
+		}),
+	}
+}
+
+// Collectors are the store's metrics.
+func (s *Store) Collectors() []prometheus.Collector {
+	return []prometheus.Collector{s.metrics.seconds, s.metrics.writes}
+}

@@ -1,0 +1,249 @@
+package dehydration
+
+import (
+	"encoding/json"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/riverqueue/river"
+)
+
+// A group is the statements of one group commit: one for each kind of change that any of its
+// writes makes. A failed fence aborts the transaction, so no other statement needs a condition.
+type group struct {
+	batch     pgx.Batch
+	timers    []river.InsertManyParams
+	scheduled []Scheduled // filled as the statements run
+}
+
+// numbered is a checkpoint with its write's place in the group, by which a fence names it.
+type numbered struct {
+	*Checkpoint
+	n int32
+}
+
+func newGroup(writes []*pendingWrite) *group {
+	var (
+		g           group
+		accepted    []*Message
+		repeats     []*Idempotency
+		checkpoints = make([]numbered, 0, len(writes))
+	)
+	for n, w := range writes {
+		if w.Accept != nil {
+			accepted = append(accepted, w.Accept)
+		}
+		if w.Idempotency != nil {
+			repeats = append(repeats, w.Idempotency)
+		}
+		if c := w.Checkpoint; c != nil {
+			checkpoints = append(checkpoints, numbered{c, int32(n)})
+			if !c.Timer.IsZero() {
+				g.timers = append(g.timers, timerJob(c.ID, c.Timer))
+			}
+		}
+	}
+	g.lockKeys(accepted, checkpoints)
+	g.saveInstances(checkpoints)
+	g.saveTrails(checkpoints)
+	g.settleMessages(checkpoints)
+	g.saveKeys(checkpoints)
+	g.acceptMessages(accepted)
+	g.saveReplies(checkpoints)
+	g.saveIdempotency(repeats)
+	return &g
+}
+
+// pairs is the parameters of a statement with a row for each id that each checkpoint lists.
+type pairs struct {
+	writes         []int32
+	instances, ids [][16]byte
+}
+
+func pairsOf(checkpoints []numbered, list func(numbered) []uuid.UUID) (p pairs) {
+	for _, c := range checkpoints {
+		for _, id := range list(c) {
+			p.writes, p.instances, p.ids = append(p.writes, c.n), append(p.instances, c.ID), append(p.ids, id)
+		}
+	}
+	return p
+}
+
+const instanceRows = `
+	unnest($1::int[], $2::uuid[], $3::int[], $4::int[], $5::int[], $6::text[], $7::int[], $8::timestamptz[],
+		$9::text[], $10::text[], $11::bytea[])
+	u(n, id, process_id, deployment_id, version, state, owner, wake_at, refs, parked, snapshot)`
+
+const insertInstances = `
+	insert into instance (id, process_id, deployment_id, version, state, owner, wake_at, refs, parked, snapshot)
+	select id, process_id, deployment_id, version, state::instance_state, nullif(owner, 0), wake_at,
+		refs::uuid[], parked::jsonb, snapshot
+	from ` + instanceRows
+
+const updateInstances = `
+	with saved as (
+		update instance i
+		set version = u.version, state = u.state::instance_state, owner = nullif(u.owner, 0), wake_at = u.wake_at,
+			parked = u.parked::jsonb, updated_at = now(), snapshot = coalesce(u.snapshot, i.snapshot),
+			refs = case when u.snapshot is null then i.refs else u.refs::uuid[] end
+		from ` + instanceRows + `
+		where i.id = u.id and i.version = u.version - 1
+		returning u.n)
+	select refuse_stale(array(select unnest($1) except select n from saved))`
+
+func (g *group) saveInstances(checkpoints []numbered) {
+	var started, continued []numbered
+	for _, c := range checkpoints {
+		if c.Version == 1 {
+			started = append(started, c)
+		} else {
+			continued = append(continued, c)
+		}
+	}
+	g.writeInstances(insertInstances, started)
+	g.writeInstances(updateInstances, continued)
+}
+
+func (g *group) writeInstances(statement string, cs []numbered) {
+	if len(cs) == 0 {
+		return
+	}
+	g.batch.Queue(statement,
+		pluck(cs, func(c numbered) int32 { return c.n }),
+		pluck(cs, func(c numbered) [16]byte { return c.ID }),
+		pluck(cs, func(c numbered) int32 { return c.ProcessID }),
+		pluck(cs, func(c numbered) int32 { return c.DeploymentID }),
+		pluck(cs, func(c numbered) int32 { return c.Version }),
+		pluck(cs, func(c numbered) string { return string(c.State) }),
+		pluck(cs, func(c numbered) int32 { return int32(c.Owner) }),
+		pluck(cs, func(c numbered) pgtype.Timestamptz { return pgTime(c.WakeAt) }),
+		pluck(cs, func(c numbered) pgtype.Text { return pgUUIDList(c.Refs) }),
+		pluck(cs, func(c numbered) pgtype.Text { return parkedJSON(c.Parked) }),
+		pluck(cs, func(c numbered) []byte { return c.Snapshot }))
+}
+
+func parkedJSON(parked []Parked) pgtype.Text {
+	if len(parked) == 0 {
+		return pgtype.Text{}
+	}
+	text, _ := json.Marshal(pluck(parked, func(p Parked) Parked { // strings, numbers and times always encode
+		p.Detail = storable(p.Detail)
+		return p
+	}))
+	return pgtype.Text{String: string(text), Valid: true}
+}
+
+func (g *group) saveTrails(checkpoints []numbered) {
+	var instances [][16]byte
+	var versions []int32
+	var trails [][]byte
+	for _, c := range checkpoints {
+		if c.Trail != nil {
+			instances, versions, trails = append(instances, c.ID), append(versions, c.Version), append(trails, c.Trail)
+		}
+	}
+	if trails != nil {
+		g.batch.Queue(`insert into audit select * from unnest($1::uuid[], $2::int[], $3::bytea[])`, instances, versions, trails)
+	}
+}
+
+// A start message must still be claimed by the committing node; any other, still wait for the instance.
+const settleMessages = `
+	with settled as (
+		update message m set state = u.state::message_state, instance_id = u.instance_id, owner = null
+		from unnest($1::int[], $2::uuid[], $3::uuid[], $4::text[], $5::int[])
+			with ordinality u(n, instance_id, id, state, claimant, place)
+		where m.id = u.id and coalesce(m.pending_for = u.instance_id, m.owner = u.claimant)
+		returning u.place)
+	select refuse_stale(array(
+		select $1[place] from (select generate_subscripts($1, 1) except select place from settled) missed(place)))`
+
+func (g *group) settleMessages(checkpoints []numbered) {
+	var p pairs
+	var states []string
+	var claimants []int32
+	var woken [][16]byte
+	add := func(c numbered, ids []uuid.UUID, state MessageState) {
+		for _, id := range ids {
+			p.writes, p.instances, p.ids = append(p.writes, c.n), append(p.instances, c.ID), append(p.ids, id)
+			states, claimants = append(states, string(state)), append(claimants, int32(c.Claimant))
+		}
+	}
+	for _, c := range checkpoints {
+		add(c, c.Handled, MessageHandled)
+		add(c, c.Held, MessageUnmatched)
+		if c.Woken {
+			woken = append(woken, c.ID)
+		}
+	}
+	if states != nil {
+		g.batch.Queue(settleMessages, p.writes, p.instances, p.ids, states, claimants)
+	}
+	if woken != nil {
+		g.batch.Queue(`delete from message where id = any($1)`, woken)
+	}
+}
+
+const acceptMessages = `
+	with accepted as (
+		insert into message (id, instance_id, process_id, deployment_id, kind, domain, partner_link, operation,
+			keys, json, payload, reply, turn, state)
+		select id, coalesce(handled_by, holder), process_id, deployment_id, kind::message_kind, domain, partner_link,
+			operation, keys::uuid[], json, payload, reply,
+			case when handled_by is null then nextval('message_turn') end,
+			case when handled_by is not null then 'handled'::message_state
+				when holder is not null or kind = 'start' then 'scheduled' else 'unmatched' end
+		from (select *, correlated(keys::uuid[]) holder
+			from unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[], $5::text[], $6::text[], $7::text[], $8::text[],
+				$9::text[], $10::bytea[], $11::bytea[], $12::bool[])
+			u(id, handled_by, process_id, deployment_id, kind, domain, partner_link, operation, keys, payload, reply, json)
+			offset 0) u
+		returning domain, instance_id, state)
+	select distinct domain, instance_id from accepted where state = 'scheduled'`
+
+func (g *group) acceptMessages(ms []*Message) {
+	if len(ms) == 0 {
+		return
+	}
+	collect(g.batch.Queue(acceptMessages,
+		pluck(ms, func(m *Message) [16]byte { return m.ID }),
+		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.InstanceID) }),
+		pluck(ms, func(m *Message) int32 { return m.ProcessID }),
+		pluck(ms, func(m *Message) int32 { return m.DeploymentID }),
+		pluck(ms, func(m *Message) string { return string(m.Kind) }),
+		pluck(ms, func(m *Message) string { return m.Domain }),
+		pluck(ms, func(m *Message) string { return m.PartnerLink }),
+		pluck(ms, func(m *Message) string { return m.Operation }),
+		pluck(ms, func(m *Message) pgtype.Text { return pgUUIDList(m.Keys) }),
+		pluck(ms, func(m *Message) []byte { return m.Payload }),
+		pluck(ms, func(m *Message) []byte { return m.Reply }),
+		pluck(ms, func(m *Message) bool { return m.JSON }),
+	), &g.scheduled, rowToScheduled)
+}
+
+func rowToScheduled(row pgx.CollectableRow) (s Scheduled, err error) {
+	err = row.Scan(&s.Domain, (*scanID)(&s.InstanceID))
+	return s, err
+}
+
+func (g *group) saveReplies(checkpoints []numbered) {
+	var replies []Reply
+	for _, c := range checkpoints {
+		replies = append(replies, c.Replies...)
+	}
+	if replies != nil {
+		g.batch.Queue(`update message m set reply = u.reply from unnest($1::uuid[], $2::bytea[]) u(id, reply) where m.id = u.id`,
+			pluck(replies, func(r Reply) [16]byte { return r.MessageID }),
+			pluck(replies, func(r Reply) []byte { return r.Body }))
+	}
+}
+
+func (g *group) saveIdempotency(records []*Idempotency) {
+	if records != nil {
+		g.batch.Queue(`insert into idempotency select * from unnest($1::uuid[], $2::uuid[], $3::uuid[])`,
+			pluck(records, func(r *Idempotency) [16]byte { return r.Key }),
+			pluck(records, func(r *Idempotency) [16]byte { return r.Body }),
+			pluck(records, func(r *Idempotency) [16]byte { return r.MessageID }))
+	}
+}

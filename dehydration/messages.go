@@ -1,0 +1,147 @@
+package dehydration
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+)
+
+// MessageState is how far a message has come.
+type MessageState string
+
+// The states of a message.
+const (
+	MessageScheduled MessageState = "scheduled" // waits for a thread
+	MessageUnmatched MessageState = "unmatched" // waits for an instance, or for its instance to reach a receive
+	MessageActive    MessageState = "active"    // a node is starting its instance
+	MessageHandled   MessageState = "handled"
+	MessageFailed    MessageState = "failed"
+	MessageAborted   MessageState = "aborted"
+)
+
+// MessageKind says what a message does when no instance holds one of its keys.
+type MessageKind string
+
+// The kinds of message.
+const (
+	KindStart    MessageKind = "start"    // it starts an instance
+	KindCallback MessageKind = "callback" // it waits for one
+	KindWake     MessageKind = "wake"     // Weir's own: an instance's place in the queue for a thread
+)
+
+// Message is a row of the message table.
+type Message struct {
+	ID           uuid.UUID
+	InstanceID   uuid.UUID // zero until it is matched
+	AcceptedAt   time.Time
+	Turn         int64
+	ProcessID    int32
+	DeploymentID int32
+	State        MessageState
+	Kind         MessageKind
+	Domain       string
+	PartnerLink  string
+	Operation    string
+	Keys         []uuid.UUID
+	JSON         bool // it came as JSON; the payload is XML either way
+	Note         string
+	Payload      []byte
+	Reply        []byte
+}
+
+// Recovered reports whether an operator has moved the message to the front of its queue.
+func (m *Message) Recovered() bool { return m.Turn < 0 }
+
+const (
+	messageHead = `m.id, m.instance_id, m.accepted_at, coalesce(m.turn, 0), m.process_id, m.deployment_id,
+		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, coalesce(m.note, '')`
+	messageWhole    = messageHead + `, m.payload, m.reply`
+	messageBodiless = messageHead + `, null::bytea, null::bytea`
+)
+
+func rowToMessage(row pgx.CollectableRow) (*Message, error) {
+	var m Message
+	var keys []scanID
+	err := row.Scan((*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
+		&m.ProcessID, &m.DeploymentID, (*string)(&m.State), (*string)(&m.Kind), &m.Domain, &m.PartnerLink,
+		&m.Operation, &keys, &m.JSON, &m.Note, &m.Payload, &m.Reply)
+	m.Keys = toIDs(keys)
+	return &m, err
+}
+
+// Messages reads those of the messages that exist, in no order.
+func (s *Store) Messages(ctx context.Context, ids ...uuid.UUID) ([]*Message, error) {
+	rows, _ := s.pool.Query(ctx, `select `+messageWhole+` from message m where id = any($1)`, pluck(ids, pgUUID))
+	messages, err := pgx.CollectRows(rows, rowToMessage)
+	return messages, failed("reading messages", err)
+}
+
+// Answered reads, without payloads, those of the messages that have a reply or will never get one.
+func (s *Store) Answered(ctx context.Context, ids []uuid.UUID) (messages []*Message, err error) {
+	var batch pgx.Batch
+	collect(batch.Queue(`
+		select `+messageHead+`, null::bytea, m.reply from message m
+		where id = any($1) and (reply is not null or state = 'aborted')`, pluck(ids, pgUUID)), &messages, rowToMessage)
+	err = s.send(ctx, &batch)
+	return messages, failed("looking for replies", err)
+}
+
+// Idempotency ties a caller's key to the message that first came with it.
+type Idempotency struct {
+	Key, Body uuid.UUID // digests
+	MessageID uuid.UUID
+}
+
+// FindIdempotency returns the record of a key, or nil if it is new.
+func (s *Store) FindIdempotency(ctx context.Context, key uuid.UUID) (*Idempotency, error) {
+	found := Idempotency{Key: key}
+	var batch pgx.Batch
+	batch.Queue(`select body, message_id from idempotency where key = $1`, pgUUID(key)).QueryRow(func(row pgx.Row) error {
+		if err := row.Scan((*scanID)(&found.Body), (*scanID)(&found.MessageID)); !errors.Is(err, pgx.ErrNoRows) {
+			return err
+		}
+		return nil
+	})
+	if err := s.send(ctx, &batch); err != nil || found.MessageID == uuid.Nil {
+		return nil, failed("looking up an idempotency key", err)
+	}
+	return &found, nil
+}
+
+type inboxRead struct {
+	instance uuid.UUID
+	newOnly  bool
+	messages []*Message
+	err      error
+}
+
+// Inbox reads the messages that wait for an instance, in their turn. With newOnly it leaves out
+// those that the instance has already been offered.
+func (s *Store) Inbox(instance uuid.UUID, newOnly bool) ([]*Message, error) {
+	read := &inboxRead{instance: instance, newOnly: newOnly}
+	s.inboxes.do(read, 0)
+	return read.messages, read.err
+}
+
+func (s *Store) flushInboxes(reads []*inboxRead) {
+	var messages []*Message
+	var batch pgx.Batch
+	// The state is compared as text so that the only index that fits is the instance's.
+	collect(batch.Queue(`
+		select m.* from (select id, bool_and(new_only) from unnest($1::uuid[], $2::bool[]) u(id, new_only) group by id) u(id, new_only),
+		lateral (select `+messageWhole+` from message m
+			where pending_for = u.id and (not u.new_only or state::text = 'scheduled') order by turn) m`,
+		pluck(reads, func(r *inboxRead) [16]byte { return r.instance }),
+		pluck(reads, func(r *inboxRead) bool { return r.newOnly })), &messages, rowToMessage)
+	err := failed("reading an instance's messages", s.send(context.Background(), &batch))
+	byInstance := make(map[uuid.UUID][]*Message, len(reads))
+	for _, m := range messages {
+		byInstance[m.InstanceID] = append(byInstance[m.InstanceID], m)
+	}
+	for _, read := range reads {
+		read.messages, read.err = byInstance[read.instance], err
+	}
+}

@@ -1,0 +1,98 @@
+package dehydration
+
+import (
+	"context"
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+)
+
+// InstanceQuery selects instances. Only ProcessIDs is required.
+type InstanceQuery struct {
+	ProcessIDs    []int32
+	DeploymentIDs []int32
+	States        []InstanceState
+	Value         string    // a correlation value
+	Since, Until  time.Time // of the start; Until is excluded
+	Before        uuid.UUID // where the last page ended
+}
+
+// StartOf is when the instance with this id started, to the millisecond.
+func StartOf(id uuid.UUID) time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(id[:]) >> 16)).UTC()
+}
+
+// firstIDAt is the lowest id of an instance that starts at t.
+func firstIDAt(t time.Time) (id [16]byte) {
+	binary.BigEndian.PutUint64(id[:], uint64(max(t.UnixMilli(), 0))<<16)
+	return id
+}
+
+// from gives the query's tables and conditions. With a limit, it reads no more than that many of
+// each process in each state, which is what keeps a page's cost apart from the table's size.
+func (q InstanceQuery) from(limit *int) (string, pgx.NamedArgs) {
+	states := q.States
+	if states == nil {
+		states = allStates
+	}
+	high := [16]byte(uuid.Max)
+	if !q.Until.IsZero() {
+		high = firstIDAt(q.Until)
+	}
+	if q.Before != uuid.Nil && string(q.Before[:]) < string(high[:]) {
+		high = q.Before
+	}
+	args := pgx.NamedArgs{
+		"processes": q.ProcessIDs, "states": pluck(states, func(s InstanceState) string { return string(s) }),
+		"low": firstIDAt(q.Since), "high": high, "limit": limit,
+	}
+	narrow := ` id >= @low and id < @high`
+	if q.DeploymentIDs != nil {
+		narrow, args["deployments"] = narrow+` and deployment_id = any(@deployments)`, q.DeploymentIDs
+	}
+	if q.Value != "" {
+		args["digest"] = pgUUID(Digest(q.Value))
+		return ` from instance_value v join instance on id = v.instance_id
+			where v.digest = @digest and process_id = any(@processes) and state::text = any(@states) and` + narrow, args
+	}
+	order := ""
+	if limit != nil {
+		order = ` order by id desc limit @limit`
+	}
+	return ` from unnest(@processes::int[]) p, unnest(@states::text[]::instance_state[]) s,
+		lateral (select id from instance where process_id = p and state = s and` + narrow + order + `) found`, args
+}
+
+// Instances lists instances without their snapshots, newest first.
+func (s *Store) Instances(ctx context.Context, q InstanceQuery, limit int) ([]*Instance, error) {
+	from, args := q.from(&limit)
+	rows, _ := s.pool.Query(ctx, `
+		select `+instanceBodiless+` from instance i
+		where id = any(array(select id`+from+` order by id desc limit @limit)) order by id desc`, args)
+	instances, err := pgx.CollectRows(rows, rowToInstance)
+	return instances, failed("listing instances", err)
+}
+
+// CountInstances counts exactly.
+func (s *Store) CountInstances(ctx context.Context, q InstanceQuery) (count int64, err error) {
+	from, args := q.from(nil)
+	err = s.pool.QueryRow(ctx, `select count(*)`+from, args).Scan(&count)
+	return count, failed("counting instances", err)
+}
+
+// Trail is the encoded audit entries of one checkpoint.
+type Trail struct {
+	Version int32
+	Entries []byte
+}
+
+// Trails reads an instance's trail in order, from the given version on.
+func (s *Store) Trails(ctx context.Context, instance uuid.UUID, from int32, limit int) ([]Trail, error) {
+	rows, _ := s.pool.Query(ctx, `
+		select version, entries from audit where instance_id = $1 and version >= $2 order by version limit $3`,
+		pgUUID(instance), from, limit)
+	trails, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Trail])
+	return trails, failed("reading a trail", err)
+}

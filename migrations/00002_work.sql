@@ -1,0 +1,118 @@
+-- +goose Up
+-- One run of one server. Its session holds an advisory lock on the id, so a crash shows at once.
+create table node (
+    id         int generated always as identity primary key,
+    name       text not null,
+    started_at timestamptz not null default now(),
+    seen_at    timestamptz not null default now()
+);
+
+create type instance_state as enum
+    ('running', 'waiting', 'stuck', 'suspended', 'completed', 'faulted', 'terminated');
+
+create table instance (
+    id            uuid primary key, -- version 7, so it also orders by start time
+    updated_at    timestamptz not null default now(),
+    wake_at       timestamptz,      -- when a dehydrated instance next needs a thread
+    process_id    int not null,
+    deployment_id int not null,
+    version       int not null,     -- the fence: every checkpoint and every change of owner adds one
+    state         instance_state not null,
+    owner         int,              -- the node that runs it
+    refs          uuid[],           -- messages whose payloads the snapshot does not copy
+    parked        jsonb,            -- activities that wait for an operator
+    snapshot      bytea not null
+) with (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.02);
+alter table instance alter snapshot set storage external; -- it is compressed already
+create index instance_by_state on instance (process_id, state, id);
+create index instance_by_owner on instance (owner) where owner is not null;
+create index instance_by_wake on instance (wake_at) where wake_at is not null;
+
+-- One row a checkpoint.
+create table audit (
+    instance_id uuid not null,
+    version     int not null,
+    entries     bytea not null,
+    primary key (instance_id, version)
+);
+
+-- The keys under which messages find open instances.
+create table correlation (
+    key         uuid not null,
+    instance_id uuid not null,
+    primary key (key, instance_id)
+) with (autovacuum_vacuum_scale_factor = 0.02);
+
+-- Digests of correlation values, for search. Unlike keys, they outlive the instance's end.
+create table instance_value (
+    digest      uuid not null,
+    instance_id uuid not null,
+    primary key (digest, instance_id)
+);
+
+create type message_state as enum ('scheduled', 'unmatched', 'active', 'handled', 'failed', 'aborted');
+create type message_kind as enum ('start', 'callback', 'wake');
+create sequence message_turn;
+
+-- The only queue. A wake has its instance's id and no payload, and is deleted once it has run.
+create table message (
+    id            uuid primary key,
+    instance_id   uuid,
+    accepted_at   timestamptz not null default now(),
+    turn          bigint, -- order of acceptance; negative once an operator has moved it to the front
+    process_id    int not null,
+    deployment_id int not null,
+    state         message_state not null,
+    kind          message_kind not null,
+    owner         int,    -- the node that has claimed it
+    json          bool not null default false, -- how it came, and so how people are shown it
+    domain        text not null,
+    partner_link  text not null default '',
+    operation     text not null default '',
+    keys          uuid[], -- most specific first
+    note          text,   -- why it failed or was aborted
+    payload       bytea,
+    reply         bytea,
+    -- Queries name only these two, so that no plan can walk the whole backlog in their place.
+    pending_for uuid generated always as
+        (case when state in ('scheduled', 'unmatched') then instance_id end) stored,
+    seeking uuid[] generated always as
+        (case when state in ('scheduled', 'unmatched') and instance_id is null then keys end) stored
+) with (autovacuum_vacuum_scale_factor = 0.02);
+create index message_open on message (state, domain, turn)
+    where state in ('scheduled', 'unmatched', 'active', 'failed');
+create index message_by_instance on message (pending_for) where pending_for is not null;
+create index message_by_key on message using gin (seeking) with (fastupdate = off) where seeking is not null;
+
+create table idempotency (
+    key        uuid primary key, -- a digest of the operation and the caller's key
+    body       uuid not null,    -- a digest of the payload
+    message_id uuid not null,
+    created_at timestamptz not null default now()
+);
+create index idempotency_by_age on idempotency (created_at);
+
+-- The oldest instance that holds the first of the keys that any instance holds.
+-- +goose StatementBegin
+create function correlated(keys uuid[]) returns uuid language plpgsql stable strict as $$
+declare
+    wanted uuid;
+    holder uuid;
+begin
+    foreach wanted in array keys loop
+        select instance_id into holder from correlation where key = wanted order by instance_id limit 1;
+        exit when holder is not null;
+    end loop;
+    return holder;
+end $$;
+-- +goose StatementEnd
+
+-- Fails a group commit, and names the writes in it that a fence has stopped.
+-- +goose StatementBegin
+create function refuse_stale(writes int[]) returns void language plpgsql as $$
+begin
+    if cardinality(writes) > 0 then
+        raise 'stale writes' using errcode = 'WR001', detail = array_to_json(writes);
+    end if;
+end $$;
+-- +goose StatementEnd
