@@ -1,8 +1,42 @@
 -- +goose Up
+-- One row. Every change to the tables of this file first raises its revision, which both
+-- puts the changes in order and tells the other nodes to read them.
+create table cluster (
+    only_row      boolean primary key default true check (only_row),
+    revision      bigint not null default 1,
+    settings      jsonb, -- null until they are first changed
+    config_digest bytea  -- of the file that `serve --config` last applied
+);
+insert into cluster default values;
+
 -- A process by name, across all of its versions.
 create table process (
     id     int generated always as identity primary key,
     domain text not null,
     name   text not null,
     unique (domain, name)
+);
+
+-- One version of a bundle. Only its state ever changes; a deleted one stays for its closed instances.
+create table deployment (
+    id          int generated always as identity primary key,
+    domain      text not null,
+    name        text not null,
+    version     int not null,
+    state       text not null check (state in ('active', 'retired', 'superseded', 'deleted')),
+    process_ids int[] not null,
+    deployed_at timestamptz not null default now(),
+    bundle      bytea not null, -- as it was sent
+    file        text not null,  -- the name of a single process's file; empty for a zip
+    charset     text not null,  -- the label that such a file was sent with
+    unique (domain, name, version)
+);
+create unique index deployment_current on deployment (domain, name) where state in ('active', 'retired');
+
+create table token (
+    name       text primary key,
+    hash       bytea not null unique,
+    role       text not null,
+    domains    text[], -- null for all
+    created_at timestamptz not null default now()
 );

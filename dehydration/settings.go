@@ -1,0 +1,75 @@
+package dehydration
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Catalog is what is configured and deployed, as of one revision.
+type Catalog struct {
+	Revision    int64
+	Settings    []byte // JSON; nil if they were never changed
+	Processes   []ProcessName
+	Deployments []Deployment // undeleted, newest first
+	Tokens      []Token
+}
+
+// CatalogRevision rises with every change to the catalog.
+func (s *Store) CatalogRevision(ctx context.Context) (revision int64, err error) {
+	err = s.pool.QueryRow(ctx, `select revision from cluster`).Scan(&revision)
+	return revision, failed("reading the catalog's revision", err)
+}
+
+// Catalog reads everything but the bundles, from one snapshot.
+func (s *Store) Catalog(ctx context.Context) (c Catalog, err error) {
+	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	err = pgx.BeginTxFunc(ctx, s.pool, snapshot, func(tx pgx.Tx) error {
+		var batch pgx.Batch
+		batch.Queue(`select revision, settings from cluster`).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&c.Revision, &c.Settings) })
+		batch.Queue(`select id, domain, name from process order by id`).Query(collectInto(&c.Processes))
+		batch.Queue(selectDeployments + `where state <> 'deleted' order by id desc`).Query(collectInto(&c.Deployments))
+		batch.Queue(`select name, hash, role, domains, created_at from token order by name collate "C"`).Query(collectInto(&c.Tokens))
+		return tx.SendBatch(ctx, &batch).Close()
+	})
+	return c, failed("reading the catalog", err)
+}
+
+func collectInto[T any](into *[]T) func(pgx.Rows) error {
+	return func(rows pgx.Rows) (err error) {
+		*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+		return err
+	}
+}
+
+// CatalogChange is a transaction that has the catalog to itself.
+type CatalogChange struct {
+	// Settings and ConfigDigest are as the change found them.
+	Settings, ConfigDigest []byte
+	tx                     pgx.Tx
+}
+
+// ChangeCatalog runs change while no other node can, and commits unless it fails.
+func (s *Store) ChangeCatalog(ctx context.Context, change func(*CatalogChange) error) error {
+	return failed("changing the catalog", pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		// A node that freezes here must not keep the others from the catalog.
+		if _, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '20s'`); err != nil {
+			return err
+		}
+		c := &CatalogChange{tx: tx}
+		err := tx.QueryRow(ctx, `update cluster set revision = revision + 1 returning settings, config_digest`).
+			Scan(&c.Settings, &c.ConfigDigest)
+		if err != nil {
+			return err
+		}
+		return change(c)
+	}))
+}
+
+// SaveSettings replaces the settings. A nil configDigest keeps the stored one.
+func (c *CatalogChange) SaveSettings(ctx context.Context, settings, configDigest []byte) error {
+	_, err := c.tx.Exec(ctx, `update cluster set settings = $1, config_digest = coalesce($2, config_digest)`,
+		string(settings), configDigest)
+	return failed("saving the settings", err)
+}
