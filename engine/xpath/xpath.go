@@ -1,0 +1,138 @@
+// Package xpath is XPath 1.0 over etree's nodes, with variables and a table of functions.
+//
+// It expects trees as package xmldoc keeps them: with every prefix declared, and with no empty or
+// neighbouring text nodes.
+package xpath
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// DepthMax is how deeply parentheses, predicates and calls may nest in an expression.
+const DepthMax = 128
+
+// Function is an extension function. A NodeSet that it returns must be in document order.
+type Function struct {
+	MinArgs, MaxArgs int // MaxArgs is -1 for any number
+	Call             func(c *Context, args []Value) (Value, error)
+}
+
+// Functions is a table of extension functions. It cannot replace those of the core library.
+type Functions map[xmldoc.Name]Function
+
+// Static is what the names in an expression mean.
+type Static struct {
+	// Namespaces maps prefixes to URIs. A name with no prefix is in no namespace, whatever "" maps to.
+	Namespaces map[string]string
+	Functions  Functions
+}
+
+// Env gives variables their values. A NodeSet that it gives must be in document order, and is
+// not modified.
+type Env interface {
+	Variable(name xmldoc.Name) (Value, error)
+}
+
+// Context is where an expression is evaluated.
+type Context struct {
+	Node           Node // zero: there is no context node
+	Position, Size int  // zero counts as 1
+	Env            Env
+	// Order keeps the order of separate trees the same over several evaluations. With nil, each
+	// evaluation has its own.
+	Order *Order
+	// Current is set for extension functions: the context node of the whole expression.
+	Current Node
+}
+
+// Error is a fault in an expression, found when it is compiled or evaluated.
+type Error struct {
+	Position int // in characters, from 1
+	Cause    string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("at character %d: %s", e.Position, e.Cause) }
+
+func errorAt(source string, offset int, format string, args ...any) *Error {
+	return &Error{Position: 1 + utf8.RuneCountInString(source[:offset]), Cause: fmt.Sprintf(format, args...)}
+}
+
+// Call is a call of an extension function, as it is written.
+type Call struct {
+	Name xmldoc.Name
+	Args []Argument
+}
+
+// Argument is an argument as it is written.
+type Argument struct {
+	Literal bool   // whether it is a string literal
+	Text    string // the string, if so
+}
+
+// Expr is a compiled expression. It is immutable, and safe for concurrent use.
+type Expr struct {
+	source    string
+	root      term
+	variables []xmldoc.Name
+	calls     []Call
+}
+
+// Compile parses an expression. An unknown function or prefix, a wrong number of arguments, or an
+// operand that cannot be the node-set it must be, is an *Error here.
+func Compile(source string, s Static) (*Expr, error) {
+	p := parser{lexer: lexer{source: source}, static: s, expr: &Expr{source: source}}
+	if p.advance(); p.token.kind == tokenEnd {
+		p.fail(0, "the expression is empty")
+	}
+	p.expr.root = p.expression()
+	if p.token.kind != tokenEnd {
+		p.unexpected("an operator or the end")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return p.expr, nil
+}
+
+// String is the expression as it was written.
+func (e *Expr) String() string { return e.source }
+
+// Variables lists the distinct variables in order of first use. $v.part has the local name "v.part".
+func (e *Expr) Variables() []xmldoc.Name { return e.variables }
+
+// Calls lists the calls of extension functions, each after those in its arguments.
+func (e *Expr) Calls() []Call { return e.calls }
+
+// UsesContext reports whether the expression needs a context node, position or size.
+func (e *Expr) UsesContext() bool { return e.root.needs&(needsNode|needsPosition) != 0 }
+
+// LeadingVariable is the variable that the expression is, or that its path starts from.
+func (e *Expr) LeadingVariable() (xmldoc.Name, bool) {
+	for at := e.root.evaluator; ; {
+		switch t := at.(type) {
+		case *variable:
+			return t.name, true
+		case *path:
+			at = t.start.evaluator
+		case *filter:
+			at = t.nodes.evaluator
+		default:
+			return xmldoc.Name{}, false
+		}
+	}
+}
+
+// Eval evaluates the expression. An error from c.Env or from a function comes back as it is; any
+// other is an *Error. A NodeSet in the result is in document order, and is the caller's own.
+func (e *Expr) Eval(c Context) (Value, error) {
+	ev := startEvaluation(e.source, c)
+	defer ev.finish()
+	v := e.root.eval(ev, focus{node: c.Node, position: max(c.Position, 1), size: max(c.Size, 1)})
+	if ev.err != nil {
+		return nil, ev.err
+	}
+	return v.export(), nil
+}
