@@ -1,0 +1,102 @@
+package domains
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weir-engine/weir/engine/compile"
+	"github.com/weir-engine/weir/problem"
+)
+
+// ReadBundle reads a process, a folder, or a zip or jar. It gives what to send,
+// and the files exactly as the server will see them.
+func ReadBundle(path string) (Upload, compile.Files, error) {
+	var upload Upload
+	info, err := os.Stat(path)
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case err != nil:
+	case info.IsDir():
+		upload.Data, err = zipFolder(os.DirFS(path))
+	case extension == ".zip" || extension == ".jar":
+		upload.Data, err = readLimited(path)
+	default:
+		upload.File = filepath.Base(path)
+		upload.Data, err = readLimited(path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = problem.New(problem.NotFound, "bundle_unreadable",
+			"%s cannot be read (%v); name a .bpel file, a folder, or a zip or jar", cause.Path, cause.Err)
+	}
+	if err != nil {
+		return Upload{}, nil, err
+	}
+	files, err := Unpack(upload)
+	return upload, files, err
+}
+
+// readLimited reads just enough of a file for Unpack to see that it is too large.
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, BundleBytesMax+1))
+}
+
+func zipFolder(folder fs.FS) ([]byte, error) {
+	files, err := readFolder(folder)
+	if err != nil {
+		return nil, err
+	}
+	// Unpack takes off a wrapping folder, so one that is the user's own needs another round it.
+	var wrapper string
+	if wrappingFolder(files) != "" {
+		wrapper = "bundle/"
+	}
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		entry, err := archive.Create(wrapper + name)
+		if err == nil {
+			_, err = entry.Write(files[name])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err = archive.Close()
+	return zipped.Bytes(), err
+}
+
+func readFolder(folder fs.FS) (compile.Files, error) {
+	files := compile.Files{}
+	var allowance allowance
+	return files, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case litter(name) && entry.IsDir():
+			return fs.SkipDir
+		case litter(name) || entry.IsDir():
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if err := allowance.admit(name, info.Mode(), uint64(info.Size())); err != nil {
+			return err
+		}
+		files[name], err = fs.ReadFile(folder, name)
+		return err
+	})
+}

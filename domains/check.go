@@ -1,0 +1,69 @@
+package domains
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/weir-engine/weir/engine/compile"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/problem"
+)
+
+const processNameBytesMax = 512 // a name is a key of an index in Postgres
+
+// Checked is a compiled bundle. With any Errors it would be refused.
+type Checked struct {
+	compile.Result
+	descriptor descriptor
+}
+
+// Check compiles a bundle and reads its descriptor, with no database.
+func Check(files compile.Files) Checked { return check(files, nil) }
+
+// check also knows the domain's partners from weir.yaml, which may give a link its address.
+func check(files compile.Files, overrides map[string]Partner) Checked {
+	c := Checked{Result: compile.Bundle(files)}
+	if data, ok := files[descriptorFile]; ok {
+		var findings []problem.Finding
+		c.descriptor, findings = readDescriptor(data, c.Result)
+		c.Errors = append(c.Errors, findings...)
+	}
+	for name := range files {
+		c.noteUnread(name)
+	}
+	for _, process := range c.Processes {
+		if len(process.Name) > processNameBytesMax {
+			c.Errors = append(c.Errors, problem.Finding{Code: "bad_name", File: process.File, Line: process.Line,
+				Message: fmt.Sprintf("the process's name has over %d bytes; shorten it", processNameBytesMax)})
+		}
+		c.noteMissingAddresses(process, overrides)
+	}
+	c.Errors, c.Warnings = sortFindings(c.Errors), sortFindings(c.Warnings)
+	return c
+}
+
+// noteUnread reports a file that its author expects to have an effect, and that has none.
+func (c *Checked) noteUnread(name string) {
+	switch path.Base(name) {
+	case "fault-policies.xml", "fault-bindings.xml":
+		c.Errors = append(c.Errors, problem.Finding{Code: "not_supported", File: name,
+			Message: "fault policies are not supported by this version of Weir; remove the file"})
+	case "composite.xml", "bpel.xml", "deploy.xml", "deploy.yml", descriptorFile:
+		if name != descriptorFile {
+			c.Warnings = append(c.Warnings, problem.Finding{Code: "descriptor_unread", File: name,
+				Message: "this file is not read; the descriptor is " + descriptorFile + ", at the top of the bundle"})
+		}
+	}
+}
+
+func (c *Checked) noteMissingAddresses(process *model.Process, overrides map[string]Partner) {
+	described := c.descriptor[process.Name].partners
+	for _, link := range process.PartnerLinks {
+		key := process.Name + "/" + link.Name
+		if link.PartnerRole != "" && link.URL == "" && described[link.Name].URL == "" && overrides[key].URL == "" {
+			c.Warnings = append(c.Warnings, problem.Finding{Code: "no_address", File: process.File, Line: link.Line,
+				Message: fmt.Sprintf("partner link %s has no address, so a call to it will fault; give it a w:url, "+
+					"or a url in %s, or one for %s in weir.yaml", link.Name, descriptorFile, key)})
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package domains
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/weir-engine/weir/problem"
+)
+
+var nameSyntax = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._-]{0,127}$`)
+
+// CheckName refuses a name that could not stand in a URL's path. what is "domain", "deployment" or "token".
+func CheckName(what, name string) error {
+	if nameSyntax.MatchString(name) {
+		return nil
+	}
+	return problem.New(problem.Invalid, "bad_name",
+		"%.140q cannot name a %s; use 1 to 128 letters, digits, '_', '.' and '-', and start with neither of the last two", name, what)
+}
+
+// listed joins names for an error's detail, leaving out the end of a long list.
+func listed(names []string) string {
+	const shown = 20
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > shown:
+		return strings.Join(names[:shown], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
+}

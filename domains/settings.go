@@ -1,0 +1,163 @@
+package domains
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/weir-engine/weir/problem"
+)
+
+// DefaultDomain is the one domain of a cluster whose settings name none.
+const DefaultDomain = "default"
+
+// Settings are the cluster's, as weir.yaml gives them. They are stored as this JSON.
+type Settings struct {
+	ReceiverThreads int                       `json:"receiverThreads"`
+	Domains         map[string]DomainSettings `json:"domains"`
+	Recovery        RecoverySettings          `json:"recovery"`
+}
+
+// DomainSettings are one domain's part of weir.yaml.
+type DomainSettings struct {
+	DspMaxThreads *int               `json:"dspMaxThreads"`      // nil is auto
+	Partners      map[string]Partner `json:"partners,omitempty"` // by "Process/link"
+}
+
+// RecoverySettings say when work counts as stuck, and how long a message waits for its instance.
+type RecoverySettings struct {
+	StuckAfter   Duration `json:"stuckAfter"`
+	UnmatchedFor Duration `json:"unmatchedFor"`
+}
+
+// defaultSettings has no domains, since a file's own replace the default one and do not add to it.
+func defaultSettings() Settings {
+	return Settings{
+		ReceiverThreads: 256,
+		Domains:         map[string]DomainSettings{},
+		Recovery:        RecoverySettings{StuckAfter: Duration(30 * time.Second), UnmatchedFor: Duration(7 * day)},
+	}
+}
+
+func (s Settings) withADomain() Settings {
+	if len(s.Domains) == 0 {
+		s.Domains[DefaultDomain] = DomainSettings{}
+	}
+	return s
+}
+
+func storedSettings(stored []byte) (Settings, error) {
+	settings := defaultSettings()
+	if stored != nil {
+		if err := json.Unmarshal(stored, &settings); err != nil {
+			return settings, fmt.Errorf("reading the stored settings: %w", err)
+		}
+	}
+	return settings.withADomain(), nil
+}
+
+// ParseSettings reads a weir.yaml. A refusal is a problem with every finding.
+func ParseSettings(file string, data []byte) (Settings, error) {
+	settings := defaultSettings()
+	root := readYAML(file, data)
+	// The sum is judged only if its terms could be read.
+	summable, sumLine := true, 0
+	term := func(s setting, into *int, least int, alternative string) {
+		*into = -1
+		s.number(into, least, threadsMax, alternative)
+		summable = summable && *into >= 0
+	}
+	root.read(fields{
+		"receiverThreads": func(s setting) { term(s, &settings.ReceiverThreads, 1, "") },
+		"domains": func(s setting) {
+			sumLine = s.line
+			for _, domain := range s.members() {
+				settings.Domains[domain.key] = readDomain(domain, term)
+			}
+		},
+		"recovery": func(s setting) {
+			s.read(fields{
+				"stuckAfter":   func(s setting) { s.duration(&settings.Recovery.StuckAfter, 0) },
+				"unmatchedFor": func(s setting) { s.duration(&settings.Recovery.UnmatchedFor, Duration(time.Second)) },
+			}, "maxAttempts")
+		},
+	}, "profiles", "retention")
+	settings = settings.withADomain()
+	if summable {
+		if _, refusal := settings.shares(); refusal != nil {
+			root.file.report(sumLine, refusal.Code, "%s", refusal.Detail)
+		}
+	}
+	if len(root.file.findings) > 0 {
+		return Settings{}, refused("invalid_settings", "the settings are unchanged", sortFindings(root.file.findings))
+	}
+	return settings, nil
+}
+
+func readDomain(s setting, readThreads func(s setting, into *int, least int, alternative string)) (d DomainSettings) {
+	if err := CheckName("domain", s.key); err != nil {
+		s.report("bad_name", "%v", err)
+	}
+	s.read(fields{
+		"dspMaxThreads": func(s setting) {
+			if s.value == nil || s.value.GetToken().Value != "auto" {
+				d.DspMaxThreads = new(int)
+				readThreads(s, d.DspMaxThreads, 0, ", or auto")
+			}
+		},
+		"partners": func(s setting) {
+			d.Partners = map[string]Partner{}
+			for _, partner := range s.members() {
+				if process, link, _ := strings.Cut(partner.key, "/"); !nameSyntax.MatchString(process) || !nameSyntax.MatchString(link) {
+					partner.report("bad_name", "%q does not name a partner; write Process/partnerLink, such as Order/stock", partner.key)
+				}
+				d.Partners[partner.key] = readPartner(partner)
+			}
+		},
+	}, "queues", "allowOrigins")
+	return d
+}
+
+// refused carries findings. Its detail has the first, for those who read nothing else.
+func refused(code, outcome string, findings []problem.Finding) error {
+	first := findings[0]
+	refusal := problem.New(problem.Invalid, code, "%s: %s:%d: %s", outcome, first.File, first.Line, first.Message)
+	if more := len(findings) - 1; more > 0 {
+		refusal.Detail += fmt.Sprintf(" (and %d more)", more)
+	}
+	refusal.Findings = findings
+	return refusal
+}
+
+// YAML is a weir.yaml that gives these settings.
+func (s Settings) YAML() ([]byte, error) {
+	return yaml.MarshalWithOptions(s, yaml.CustomMarshaler(func(d DomainSettings) ([]byte, error) {
+		return yaml.Marshal(struct {
+			DspMaxThreads any                `json:"dspMaxThreads"`
+			Partners      map[string]Partner `json:"partners,omitempty"`
+		}{d.share(), d.Partners})
+	}))
+}
+
+// share is dspMaxThreads as it is written.
+func (d DomainSettings) share() any {
+	if d.DspMaxThreads == nil {
+		return "auto"
+	}
+	return *d.DspMaxThreads
+}
+
+// Change is one setting's difference. From is empty if it is new, and To if it is gone.
+type Change struct {
+	Setting string `json:"setting"`
+	From    string `json:"from,omitempty"`
+	To      string `json:"to,omitempty"`
+}
+
+func (c Change) String() string {
+	return fmt.Sprintf("%s: %s -> %s", c.Setting, cmp.Or(c.From, "(none)"), cmp.Or(c.To, "(none)"))
+}

@@ -1,0 +1,258 @@
+package domains
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
+)
+
+// YAMLBytesMax bounds weir.yaml and deploy.yaml.
+const YAMLBytesMax = 256 << 10
+
+// The parser's cost grows with the square of these, and aliases multiply a file's entries.
+const (
+	yamlTokensMax  = 40_000
+	yamlDepthMax   = 32
+	yamlKeyMax     = 512
+	yamlEntriesMax = 50_000
+)
+
+// yamlFile reads a user's YAML. It goes on after a mistake, so that all are reported at once.
+type yamlFile struct {
+	name     string
+	findings []problem.Finding
+	aliases  map[*ast.AliasNode]ast.Node
+	entries  int
+}
+
+// setting is one key and its value. The root has the file's name for a key.
+type setting struct {
+	file  *yamlFile
+	key   string
+	line  int
+	value ast.Node // nil if the key has none
+}
+
+// readYAML gives the file's root, which is empty if the file cannot be parsed.
+func readYAML(name string, data []byte) setting {
+	file := &yamlFile{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
+	root := setting{file: file, key: name}
+	body, line, err := parseYAML(data)
+	if err != nil {
+		file.report(line, "malformed_yaml", "%v", err)
+	} else if body != nil {
+		ast.Walk(anchors{file: file, seen: map[string]ast.Node{}}, body)
+		root.value, root.line = file.resolve(body), body.GetToken().Position.Line
+	}
+	return root
+}
+
+func parseYAML(data []byte) (body ast.Node, line int, err error) {
+	if len(data) > YAMLBytesMax {
+		return nil, 0, fmt.Errorf("the file is over the limit of %d KB", YAMLBytesMax>>10)
+	}
+	var label string
+	if !utf8.Valid(data) {
+		label = "windows-1252" // YAML cannot declare an encoding; a byte order mark still wins
+	}
+	if data, err = xmldoc.DecodeText(data, label); err != nil {
+		return nil, 0, err
+	}
+	tokens := lexer.Tokenize(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	if excess := firstExcess(tokens); excess != nil {
+		return nil, excess.Position.Line, fmt.Errorf("the file is past a limit: %d tokens, %d levels, or %d bytes in a key",
+			yamlTokensMax, yamlDepthMax, yamlKeyMax)
+	}
+	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		return nil, syntax.GetToken().Position.Line, errors.New(syntax.GetMessage())
+	} else if err != nil {
+		return nil, 0, err
+	}
+	for _, document := range parsed.Docs {
+		if _, directive := document.Body.(*ast.DirectiveNode); directive || document.Body == nil {
+			continue
+		}
+		if body != nil {
+			return nil, document.Body.GetToken().Position.Line, errors.New("a second document starts here; remove the --- before it")
+		}
+		body = document.Body
+	}
+	return body, 0, nil
+}
+
+func firstExcess(tokens token.Tokens) *token.Token {
+	depth := 0
+	for i, t := range tokens {
+		long := false
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth = max(0, depth-1)
+		case token.SequenceEntryType, token.MappingKeyType:
+			long = t.Position.Column > 4*yamlDepthMax // "- - - -" nests with no brackets
+		default:
+			long = t.NextType() == token.MappingValueType && len(t.Value) > yamlKeyMax
+		}
+		if long || depth > yamlDepthMax || i == yamlTokensMax {
+			return t
+		}
+	}
+	return nil
+}
+
+// anchors binds each alias to the latest anchor of its name that is complete, so there are no cycles.
+type anchors struct {
+	file *yamlFile
+	seen map[string]ast.Node
+}
+
+func (a anchors) Visit(node ast.Node) ast.Visitor {
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		ast.Walk(a, node.Value)
+		a.seen[node.Name.GetToken().Value] = a.file.resolve(node.Value)
+		return nil
+	case *ast.AliasNode:
+		name := node.Value.GetToken().Value
+		target, ok := a.seen[name]
+		if !ok {
+			a.file.report(node.GetToken().Position.Line, "malformed_yaml", "no anchor &%s comes before this alias", name)
+		}
+		a.file.aliases[node] = target
+	}
+	return a
+}
+
+// resolve looks through what only decorates a value.
+func (f *yamlFile) resolve(node ast.Node) ast.Node {
+	switch node := node.(type) {
+	case *ast.AliasNode:
+		return f.aliases[node]
+	case *ast.AnchorNode:
+		return f.resolve(node.Value)
+	case *ast.TagNode:
+		return f.resolve(node.Value)
+	case *ast.LiteralNode:
+		return node.Value
+	case *ast.NullNode:
+		return nil
+	}
+	return node
+}
+
+func (f *yamlFile) report(line int, code, format string, args ...any) {
+	f.findings = append(f.findings, problem.Finding{Code: code, File: f.name, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// sortFindings orders by file and line, and drops the repeats that aliases cause.
+func sortFindings(findings []problem.Finding) []problem.Finding {
+	slices.SortStableFunc(findings, func(a, b problem.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	seen := map[problem.Finding]bool{}
+	return slices.DeleteFunc(findings, func(f problem.Finding) bool {
+		repeat := seen[f]
+		seen[f] = true
+		return repeat
+	})
+}
+
+func (s setting) report(code, format string, args ...any) {
+	s.file.report(s.line, code, format, args...)
+}
+
+// members lists a mapping's own settings, then those that it merges in with <<.
+func (s setting) members() []setting {
+	mapping, ok := s.value.(*ast.MappingNode)
+	if !ok {
+		if s.value != nil {
+			s.report("bad_value", "%s must hold keys and their values, as in {key: value}", s.key)
+		}
+		return nil
+	}
+	var own, merged []setting
+	lines := map[string]int{}
+	for _, pair := range mapping.Values {
+		if s.file.entries++; s.file.entries > yamlEntriesMax {
+			s.file.report(0, "malformed_yaml", "with its aliases the file has over %d entries", yamlEntriesMax)
+			return nil
+		}
+		member := setting{s.file, pair.Key.GetToken().Value, pair.Key.GetToken().Position.Line, s.file.resolve(pair.Value)}
+		if pair.Key.IsMergeKey() {
+			merged = append(merged, member.members()...)
+		} else if first, repeated := lines[member.key]; repeated {
+			member.report("duplicate_key", "%s is already set on line %d; remove one of them", member.key, first)
+		} else {
+			lines[member.key] = member.line
+			own = append(own, member)
+		}
+	}
+	for _, member := range merged {
+		if _, overridden := lines[member.key]; !overridden {
+			own = append(own, member)
+		}
+	}
+	return own
+}
+
+// fields has a reader for each key that a mapping may hold.
+type fields map[string]func(setting)
+
+// read passes each member to its reader. Keys in unsupported are known, but this build would not act on them.
+func (s setting) read(readers fields, unsupported ...string) {
+	for _, member := range s.members() {
+		if read, known := readers[member.key]; known {
+			read(member)
+		} else if slices.Contains(unsupported, member.key) {
+			member.report("not_supported", "%s is not supported by this version of Weir; remove it", member.key)
+		} else {
+			member.report("unknown_key", "%s has no key %q; its keys are %s", s.key, member.key, listed(slices.Sorted(maps.Keys(readers))))
+		}
+	}
+}
+
+// text is a single value as it was written, so 007 and 1.10 keep their digits.
+func (s setting) text() (string, bool) {
+	if _, ok := s.value.(ast.ScalarNode); !ok {
+		s.report("bad_value", "%s must have a single value", s.key)
+		return "", false
+	}
+	return s.value.GetToken().Value, true
+}
+
+func (s setting) number(into *int, least, most int, alternative string) {
+	if text, ok := s.text(); ok {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			s.report("bad_value", "%s is %q; it must be a whole number from %d to %d%s", s.key, text, least, most, alternative)
+			return
+		}
+		*into = n
+	}
+}
+
+func (s setting) duration(into *Duration, least Duration) {
+	if text, ok := s.text(); ok {
+		if err := into.UnmarshalText([]byte(text)); err != nil {
+			s.report("bad_value", "%s: %v", s.key, err)
+		} else if *into < least {
+			s.report("bad_value", "%s is %s; it must be at least %s", s.key, text, least)
+		}
+	}
+}
