@@ -1,0 +1,123 @@
+package rest
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/problem"
+)
+
+var errNoToken = problem.New(problem.Unauthenticated, "token_required",
+	"send the header Authorization: Bearer TOKEN; a node's admin token is its WEIR_TOKEN, or else the file token in its data folder")
+
+// admit makes the checks that all routes share: the token, its role, the path's domain, and the parameters.
+func (s *server) admit(c *gin.Context, need auth.Permission, op *huma.Operation) (*auth.Principal, error) {
+	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, errNoToken
+	}
+	caller, err := s.Auth.Authenticate(c.Request.Context(), strings.TrimSpace(secret))
+	if err != nil {
+		return nil, err
+	}
+	if err := caller.Can(need); err != nil {
+		return nil, err
+	}
+	if !isText(c.Request.URL.Path) {
+		return nil, notText("the path")
+	}
+	if domain, named := c.Params.Get("domain"); named && caller.Domains != nil {
+		if err := s.enter(c, caller, domain); err != nil {
+			return nil, err
+		}
+	}
+	return caller, checkQuery(c.Request.URL.RawQuery, op.Parameters)
+}
+
+// guard serves only what admit lets through.
+func (s *server) guard(need auth.Permission, op *huma.Operation, serve gin.HandlerFunc) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if _, err := s.admit(c, need, op); err != nil {
+			fail(c, err)
+			return
+		}
+		serve(c)
+	}
+}
+
+// enter keeps a token to its own domains. It answers for a missing one too, as the usual answer lists the others.
+func (s *server) enter(c *gin.Context, caller *auth.Principal, domain string) error {
+	exists := func() bool { return s.Catalog.Current().CheckDomain(domain) == nil }
+	if err := caller.Enter(domain); err != nil || exists() {
+		return err
+	}
+	if err := s.Catalog.Refresh(c.Request.Context()); err != nil || exists() {
+		return err
+	}
+	return problem.New(problem.NotFound, "unknown_domain", "there is no domain %q; an admin makes one by giving it a share of the budget", domain)
+}
+
+// narrow turns a list's domain filter into the domains to look in; nil is all of them.
+func (c call) narrow(domain string) ([]string, error) {
+	if domain == "" {
+		return c.caller.Domains, nil
+	}
+	return []string{domain}, c.caller.Enter(domain)
+}
+
+// conceal makes what is in another's domain look as if it did not exist.
+func (c call) conceal(what, id, domain string, err error) error {
+	if err == nil && !c.caller.Sees(domain) {
+		return problem.New(problem.NotFound, "unknown_"+what, "there is no %s %q", what, id)
+	}
+	return err
+}
+
+// checkQuery refuses what would otherwise be ignored: a misspelt filter must not select everything.
+func checkQuery(rawQuery string, declared []*huma.Param) error {
+	if rawQuery == "" {
+		return nil
+	}
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return problem.New(problem.Malformed, "bad_parameter", "the query cannot be read (%v); percent-encode its values", err)
+	}
+	for name, values := range query {
+		at := slices.IndexFunc(declared, func(p *huma.Param) bool { return p.In == "query" && p.Name == name })
+		switch {
+		case at < 0:
+			return problem.New(problem.Malformed, "unknown_parameter", "this route has no parameter %.80q; it takes %s", name, queryNames(declared))
+		case len(values) > 1:
+			return problem.New(problem.Malformed, "bad_parameter", "%s is given %d times; give it once", name, len(values))
+		case !isText(values[0]):
+			return notText(name)
+		case values[0] == "" && declared[at].Schema.Type == huma.TypeBoolean:
+			return problem.New(problem.Malformed, "bad_parameter", "%s has no value; write %[1]s=true or %[1]s=false", name)
+		}
+	}
+	return nil
+}
+
+func queryNames(declared []*huma.Param) string {
+	var names []string
+	for _, p := range declared {
+		if p.In == "query" {
+			names = append(names, p.Name)
+		}
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+// isText reports whether Postgres could hold s.
+func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
+
+func notText(what string) error {
+	return problem.New(problem.Malformed, "bad_parameter", "%s has a NUL, or bytes that are not UTF-8; percent-encode it from UTF-8", what)
+}

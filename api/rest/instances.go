@@ -1,0 +1,121 @@
+package rest
+
+import (
+	"time"
+
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/recovery"
+)
+
+// IDPath names a message, an instance or an item of recovery.
+type IDPath struct {
+	ID string `path:"id"`
+}
+
+// InstanceQuery selects instances.
+type InstanceQuery struct {
+	Domain  string    `query:"domain"`
+	Process string    `query:"process"`
+	State   string    `query:"state" doc:"running, waiting, stuck, suspended, completed, faulted or terminated"`
+	Key     string    `query:"key" doc:"A correlation value"`
+	Since   time.Time `query:"since" doc:"Started at or after this"`
+	Until   time.Time `query:"until" doc:"Started before this"`
+}
+
+// Count is an exact count.
+type Count struct {
+	Count int64 `json:"count"`
+}
+
+// Remark is what an operator may say of an action.
+type Remark struct {
+	Note string `json:"note,omitempty" maxLength:"2000" pattern:"^[^\\x00]*$" patternDescription:"text with no NUL"`
+}
+
+func (r *Remark) note() string {
+	if r == nil {
+		return ""
+	}
+	return r.Note
+}
+
+type instanceListInput struct {
+	InstanceQuery
+	PageQuery
+}
+
+type auditInput struct {
+	IDPath
+	PageQuery
+}
+
+type terminateInput struct {
+	IDPath
+	Body *Remark
+}
+
+func (s *server) addInstanceRoutes() {
+	add(s, route{id: "listInstances", pattern: "GET /instances", need: auth.Inspect,
+		summary: "List instances, newest first"}, s.listInstances)
+	add(s, route{id: "countInstances", pattern: "GET /instances/count", need: auth.Inspect,
+		summary: "Count instances"}, s.countInstances)
+	add(s, route{id: "getInstance", pattern: "GET /instances/{id}", need: auth.Inspect,
+		summary: "Show an instance's state, its variables and what it waits for"}, s.getInstance)
+	add(s, route{id: "getAudit", pattern: "GET /instances/{id}/audit", need: auth.Inspect,
+		summary: "Show an instance's trail"}, s.getAudit)
+	add(s, route{id: "terminate", pattern: "POST /instances/{id}/terminate", need: auth.Operate,
+		summary: "End an instance, running no handlers"}, s.terminate)
+}
+
+func (q InstanceQuery) filter(c call) (filter recovery.InstanceFilter, err error) {
+	filter = recovery.InstanceFilter{Process: q.Process, Key: q.Key, Since: q.Since, Until: q.Until}
+	if filter.Domains, err = c.narrow(q.Domain); err == nil && q.State != "" {
+		filter.State, err = dehydration.ParseInstanceState(q.State)
+	}
+	return filter, err
+}
+
+func (s *server) listInstances(c call, in *instanceListInput) (page recovery.Page[recovery.Instance], err error) {
+	filter, err := in.filter(c)
+	if err != nil {
+		return page, err
+	}
+	return s.Recovery.Instances(c, filter, in.paging())
+}
+
+func (s *server) countInstances(c call, in *InstanceQuery) (Count, error) {
+	filter, err := in.filter(c)
+	if err != nil {
+		return Count{}, err
+	}
+	count, err := s.Recovery.CountInstances(c, filter)
+	return Count{count}, err
+}
+
+func (s *server) getInstance(c call, in *IDPath) (recovery.InstanceDetail, error) {
+	instance, err := s.Recovery.Instance(c, in.ID)
+	return instance, c.conceal("instance", in.ID, instance.Domain, err)
+}
+
+// mayTouch looks a thing up, to learn its domain, only for a token that is not for all of them.
+func mayTouch[T any](c call, in *IDPath, get func(call, *IDPath) (T, error)) (err error) {
+	if c.caller.Domains != nil {
+		_, err = get(c, in)
+	}
+	return err
+}
+
+func (s *server) getAudit(c call, in *auditInput) (page recovery.Page[recovery.AuditEntry], err error) {
+	if err := mayTouch(c, &in.IDPath, s.getInstance); err != nil {
+		return page, err
+	}
+	return s.Recovery.Audit(c, in.ID, in.paging())
+}
+
+func (s *server) terminate(c call, in *terminateInput) (Done, error) {
+	if err := mayTouch(c, &in.IDPath, s.getInstance); err != nil {
+		return Done{}, err
+	}
+	return Done{ID: in.ID, Action: "terminate"}, s.Recovery.Terminate(c, in.ID, in.Body.note())
+}
