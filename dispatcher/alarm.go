@@ -1,0 +1,70 @@
+package dispatcher
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/weir-engine/weir/dehydration"
+)
+
+// An alarm is the node's one timer, set for the next instance that is due. It is all that waiting
+// instances cost in memory, however many there are.
+type alarm struct {
+	mu    sync.Mutex
+	at    time.Time // zero if it is not set
+	timer *time.Timer
+}
+
+// alarmPauseMin keeps an instance that is due, but locked by another node, from spinning this one.
+const alarmPauseMin = time.Millisecond
+
+func newAlarm() alarm {
+	timer := time.NewTimer(0)
+	timer.Stop()
+	return alarm{timer: timer}
+}
+
+// set makes the alarm ring by at, unless that is zero.
+func (a *alarm) set(at time.Time) {
+	if at.IsZero() {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.at.IsZero() || at.Before(a.at) {
+		a.at = at
+		a.timer.Reset(max(time.Until(at), alarmPauseMin))
+	}
+}
+
+func (a *alarm) clear() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.at = time.Time{}
+}
+
+// keepTime queues the instances that are due whenever the alarm rings. Waking twice is harmless.
+func (d *Dispatcher) keepTime() {
+	for {
+		select {
+		case <-d.alarm.timer.C:
+		case <-d.life.Done():
+			return
+		}
+		d.alarm.clear()
+		next, err := d.store.WakeDue(d.life, time.Now())
+		d.report("waking instances", err) // the next survey sets the alarm again
+		d.alarm.set(next)
+	}
+}
+
+// TimerWorker works the River jobs of durable timers.
+func (d *Dispatcher) TimerWorker() river.Worker[dehydration.TimerArgs] {
+	return river.WorkFunc(func(_ context.Context, job *river.Job[dehydration.TimerArgs]) error {
+		d.alarm.set(job.ScheduledAt) // timers that fall due together then share one statement
+		return nil
+	})
+}

@@ -1,0 +1,167 @@
+package dispatcher
+
+import "sync"
+
+// A budget is the node's receiver threads, split among the domains. A thread is the right to run
+// one hydrated instance.
+type budget struct {
+	mu     sync.Mutex
+	total  int
+	active int
+	shares map[string]*share
+	idle   chan struct{} // made when the budget closes, and closed once no thread is out
+}
+
+// A share is one domain's part of the budget. The budget's lock guards it.
+type share struct {
+	domain      string
+	max, active int
+	announced   bool          // the table may have work that no claim has seen
+	backlog     bool          // work waits for a thread, so a new message must queue behind it
+	wake        chan struct{} // for the domain's claimer
+}
+
+// rebalance sets every share at once, and returns those of domains that are new to it. Threads
+// that are out stay out: a growing share gets its part as the shrinking ones drain.
+func (b *budget) rebalance(total int, limits map[string]int) (added []*share) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.idle != nil {
+		return nil
+	}
+	if b.shares == nil {
+		b.shares = map[string]*share{}
+	}
+	for domain := range limits {
+		if b.shares[domain] == nil {
+			b.shares[domain] = &share{domain: domain, wake: make(chan struct{}, 1)}
+			added = append(added, b.shares[domain])
+		}
+	}
+	b.total = total
+	for domain, s := range b.shares {
+		s.max = limits[domain]
+	}
+	b.wakeClaimers()
+	return added
+}
+
+func (b *budget) wakeClaimers() {
+	for _, s := range b.shares {
+		if s.announced {
+			signal(s.wake)
+		}
+	}
+}
+
+func (b *budget) free(s *share) int {
+	if b.idle != nil {
+		return 0
+	}
+	return max(0, min(s.max-s.active, b.total-b.active))
+}
+
+// take gives a new message a thread, if one is free and no work waits for it.
+func (b *budget) take(domain string) *share {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s := b.shares[domain]
+	if s == nil || s.backlog || b.free(s) == 0 {
+		return nil
+	}
+	s.active++
+	b.active++
+	return s
+}
+
+// announce says that the table has work for a domain.
+func (b *budget) announce(domain string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if s := b.shares[domain]; s != nil {
+		s.announced = true
+		signal(s.wake)
+	}
+}
+
+// reserve takes up to limit threads for a claim, if there is work to claim.
+func (b *budget) reserve(s *share, limit int) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !s.announced {
+		return 0
+	}
+	n := min(b.free(s), limit)
+	if n == 0 {
+		s.backlog = true
+		return 0
+	}
+	s.announced = false
+	s.active += n
+	b.active += n
+	return n
+}
+
+// claimed records whether a claim left work behind.
+func (b *budget) claimed(s *share, more bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s.backlog = more
+	s.announced = s.announced || more
+}
+
+// give returns n threads.
+func (b *budget) give(s *share, n int) {
+	if n == 0 {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	exhausted := b.active >= b.total
+	s.active -= n
+	b.active -= n
+	switch {
+	case b.idle != nil && b.active == 0:
+		close(b.idle)
+	case exhausted:
+		b.wakeClaimers()
+	case s.announced:
+		signal(s.wake)
+	}
+}
+
+// pressure says whether other work waits for the share's threads, and whether it has too many out.
+func (b *budget) pressure(s *share) (wanted, over bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return s.backlog, s.active > s.max
+}
+
+// inUse is how many threads a domain has out.
+func (b *budget) inUse(domain string) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if s := b.shares[domain]; s != nil {
+		return s.active
+	}
+	return 0
+}
+
+// close gives out no more threads. The channel closes when the last is back.
+func (b *budget) close() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.idle == nil {
+		b.idle = make(chan struct{})
+		if b.active == 0 {
+			close(b.idle)
+		}
+	}
+	return b.idle
+}
+
+func (b *budget) isClosed() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.idle != nil
+}

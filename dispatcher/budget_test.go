@@ -1,0 +1,77 @@
+package dispatcher
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Whatever the order of takes, claims, returns and rebalances, no thread is given out past a
+// share or past the budget, none is refused while one is free, and none is lost.
+func TestBudgetHolds(t *testing.T) {
+	t.Parallel()
+	names := []string{"a", "b", "c"}
+	rapid.Check(t, func(t *rapid.T) {
+		var b budget
+		limits, out := map[string]int{}, map[string]int{}
+		sum := func(m map[string]int) int { return m["a"] + m["b"] + m["c"] }
+		free := func(name string) int { return max(0, min(limits[name]-out[name], sum(limits)-sum(out))) }
+		rebalance := func(t *rapid.T) {
+			for _, name := range names {
+				limits[name] = rapid.IntRange(0, 4).Draw(t, name)
+			}
+			b.rebalance(sum(limits), limits)
+		}
+		rebalance(t)
+		domain := rapid.SampledFrom(names)
+		t.Repeat(map[string]func(*rapid.T){
+			"rebalance": rebalance,
+			"take": func(t *rapid.T) {
+				name := domain.Draw(t, "domain")
+				wanted := free(name) > 0 && !b.shares[name].backlog
+				if got := b.take(name) != nil; got != wanted {
+					t.Fatalf("take gave %v with %v out of %v", got, out, limits)
+				}
+				if wanted {
+					out[name]++
+				}
+			},
+			"claim": func(t *rapid.T) {
+				name := domain.Draw(t, "domain")
+				b.announce(name)
+				n := b.reserve(b.shares[name], 3)
+				if n != min(free(name), 3) {
+					t.Fatalf("reserved %d with %v out of %v", n, out, limits)
+				}
+				if out[name] += n; n > 0 {
+					b.claimed(b.shares[name], rapid.Bool().Draw(t, "more"))
+				}
+			},
+			"give": func(t *rapid.T) {
+				name := domain.Draw(t, "domain")
+				if out[name] == 0 {
+					t.Skip()
+				}
+				blocked := map[string]bool{}
+				for _, other := range names {
+					signalled(b.shares[other].wake)
+					blocked[other] = b.shares[other].announced && free(other) == 0
+				}
+				out[name]--
+				b.give(b.shares[name], 1)
+				for _, other := range names {
+					if blocked[other] && free(other) > 0 && !signalled(b.shares[other].wake) {
+						t.Fatalf("%s has work and a free thread, and its claimer sleeps", other)
+					}
+				}
+			},
+		})
+		idle := b.close()
+		for _, name := range names {
+			b.give(b.shares[name], out[name])
+		}
+		if !signalled(idle) {
+			t.Fatalf("%d threads never came back", b.active)
+		}
+	})
+}

@@ -1,0 +1,113 @@
+package dispatcher
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/problem"
+)
+
+// claimMax bounds the threads that one claim reserves, so that an idle domain's other threads stay
+// free for the fast path while it is under way.
+const claimMax = 128
+
+// claimFor is a domain's dispatcher. It claims only what it has threads for, so nothing waits
+// in memory, out of an operator's sight and of other nodes' reach.
+func (d *Dispatcher) claimFor(s *share) {
+	for {
+		select {
+		case <-s.wake:
+		case <-d.life.Done():
+			return
+		}
+		for n := d.budget.reserve(s, claimMax); n > 0; n = d.budget.reserve(s, claimMax) {
+			node := d.nodeID()
+			claims, more, err := d.store.Claim(d.life, node, s.domain, n)
+			d.report("claiming work", err) // the next survey announces the work again
+			d.budget.claimed(s, more)
+			d.budget.give(s, n-len(claims))
+			for _, claim := range claims {
+				r := d.newRun(s)
+				if claim.Start != nil {
+					r.register(claim.Start.ID, true)
+					go r.drive(func() error { return r.start(claim.Start, node) })
+				} else {
+					r.register(claim.InstanceID, true)
+					go r.drive(func() error { return r.resume(claim.InstanceID) })
+				}
+			}
+		}
+	}
+}
+
+// start makes the instance of a claimed message, up to its first checkpoint.
+func (r *run) start(m *dehydration.Message, claimant dehydration.NodeID) error {
+	err := guarded(func() error {
+		version, err := r.d.startingVersion(m)
+		if err != nil {
+			return err
+		}
+		message, err := engine.DecodeMessage(m.ID, m.Payload)
+		if err != nil {
+			return err
+		}
+		r.create(version, m.Keys)
+		if err := r.deliver(m, message); err != nil {
+			return err
+		}
+		r.draft.Handled, r.draft.Claimant = []uuid.UUID{m.ID}, claimant
+		return r.checkpoint()
+	})
+	switch {
+	case errors.Is(err, dehydration.ErrStale): // another message may have started its conversation
+		err = r.d.store.Requeue(r.d.life, m, claimant)
+	case err == nil || abandons(err):
+		return err
+	default:
+		slog.Error("a message could not start its instance, and waits in recovery", "message", m.ID, "error", err)
+		err = r.d.store.Fail(r.d.life, m.ID, claimant, err.Error())
+	}
+	r.d.report("giving up a claim", err)
+	return errLetGo
+}
+
+// startingVersion is the active one, so that a fix or a roll-back applies to the backlog too. If
+// that cannot start on the message, it is the one that accepted it.
+func (d *Dispatcher) startingVersion(m *dehydration.Message) (*domains.Version, error) {
+	process := d.catalog.Current().ProcessByID(m.ProcessID)
+	if process != nil && process.Active != nil {
+		if op := process.Active.Model.Operation(m.PartnerLink, m.Operation); op != nil && op.Starts {
+			return process.Active, nil
+		}
+	}
+	return d.catalog.Version(d.life, m.ProcessID, m.DeploymentID)
+}
+
+// resume hydrates a claimed instance, and takes it to its next checkpoint.
+func (r *run) resume(id uuid.UUID) error {
+	row, err := r.d.store.Claimed(id)
+	if err != nil {
+		r.d.report("reading an instance", err)
+		return errLetGo
+	}
+	if row.State != dehydration.InstanceRunning || row.Owner != r.d.nodeID() {
+		return dehydration.ErrStale
+	}
+	r.inbox.stale = true
+	if err := r.hydrate(row); err != nil {
+		return err
+	}
+	return r.turn()
+}
+
+// report logs an error of background work. A lost database is logged once, by the survey.
+func (d *Dispatcher) report(doing string, err error) {
+	if err != nil && d.life.Err() == nil && !problem.Is(err, problem.Unavailable) {
+		slog.Error(doing+" failed", "error", err)
+	}
+}

@@ -1,0 +1,239 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/problem"
+)
+
+// A run is one instance from hydration to dehydration. One goroutine at a time works on it.
+type run struct {
+	d          *Dispatcher
+	thread     *share // nil for an operator's action, which takes one step and hands over
+	registered []uuid.UUID
+	mail, stop chan struct{}
+
+	version *domains.Version
+	inst    *engine.Instance
+	row     dehydration.Instance // as last stored
+	keys    []uuid.UUID          // as last stored
+	timer   time.Time            // the last one that River was given
+
+	inbox       inbox
+	calls       calls
+	draft       draft
+	unfinished  bool // events were left for after the checkpoint
+	checkpoints int
+}
+
+// eventsPerCheckpoint bounds the work, and so the delay of its effects, between two commits.
+const eventsPerCheckpoint = 64
+
+// errLetGo ends a run that has nothing to store. Whatever it still owns is released by the upkeep.
+var errLetGo = errors.New("the run was given up")
+
+func (d *Dispatcher) newRun(thread *share) *run {
+	return &run{d: d, thread: thread, mail: make(chan struct{}, 1), stop: make(chan struct{}, 1)}
+}
+
+func (r *run) register(id uuid.UUID, claimed bool) bool {
+	r.registered = append(r.registered, id)
+	return r.d.runs.add(id, r, claimed)
+}
+
+// create makes a new instance, which may be stored only if no other holds any of the keys.
+func (r *run) create(version *domains.Version, keys []uuid.UUID) {
+	r.version = version
+	r.row = dehydration.Instance{ID: newID(), ProcessID: version.ProcessID, DeploymentID: version.DeploymentID}
+	r.inst = engine.NewInstance(r.row.ID)
+	r.draft.Vacant = keys
+	r.register(r.row.ID, true)
+}
+
+func (r *run) hydrate(row *dehydration.Instance) (err error) {
+	r.row = *row
+	if r.version, r.inst, err = r.d.Decode(r.d.life, row); err != nil {
+		return err
+	}
+	r.keys = storedKeys(row.ProcessID, r.inst.Keys(r.version.Model))
+	r.timer, _ = r.inst.NextTimer()
+	return nil
+}
+
+// Decode turns a stored instance back into the engine's, with the version that it started on.
+func (d *Dispatcher) Decode(ctx context.Context, row *dehydration.Instance) (*domains.Version, *engine.Instance, error) {
+	version, err := d.catalog.Version(ctx, row.ProcessID, row.DeploymentID)
+	if err != nil {
+		return nil, nil, err
+	}
+	stored := make(map[uuid.UUID]*engine.Message, len(row.Refs))
+	for i, id := range row.Refs {
+		if stored[id], err = engine.DecodeMessage(id, row.RefPayloads[i]); err != nil {
+			return nil, nil, fmt.Errorf("reading message %s of instance %s: %w", id, row.ID, err)
+		}
+	}
+	inst, err := engine.DecodeInstance(row.Snapshot, stored)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading instance %s: %w", row.ID, err)
+	}
+	return version, inst, nil
+}
+
+// drive calls begin, which leaves the instance at a checkpoint, and then runs it until it
+// dehydrates or ends.
+func (r *run) drive(begin func() error) {
+	defer r.end()
+	err := guarded(func() error {
+		err := begin()
+		for err == nil && r.row.State == dehydration.InstanceRunning {
+			r.sendCalls()
+			if err = r.wait(); err == nil {
+				err = r.turn()
+			}
+		}
+		return err
+	})
+	if err != nil && !abandons(err) {
+		slog.Error("an instance failed in the engine, and waits in recovery", "instance", r.row.ID, "error", err)
+		r.d.report("parking an instance", r.park(err))
+	}
+}
+
+// abandons reports whether err is no fault of the instance, which will go on from its last checkpoint.
+func abandons(err error) bool {
+	return errors.Is(err, errLetGo) || errors.Is(err, dehydration.ErrStale) ||
+		errors.Is(err, context.Canceled) || problem.Is(err, problem.Unavailable)
+}
+
+// guarded turns a panic into an error, so that it fails one instance and never the node.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
+}
+
+func (r *run) end() {
+	r.calls.cancelAll()
+	for _, id := range r.registered {
+		r.d.runs.remove(id, r)
+	}
+	if signalled(r.mail) {
+		r.d.budget.announce(r.thread.domain)
+	}
+	r.d.budget.give(r.thread, 1)
+}
+
+// wait blocks until the instance has something to do.
+func (r *run) wait() error {
+	if r.d.life.Err() != nil || signalled(r.stop) {
+		return errLetGo
+	}
+	if r.hasWork() {
+		return nil
+	}
+	var due <-chan time.Time
+	if at, ok := r.inst.NextTimer(); ok {
+		timer := time.NewTimer(time.Until(at))
+		defer timer.Stop()
+		due = timer.C
+	}
+	select {
+	case answer := <-r.calls.answers:
+		r.calls.arrived = append(r.calls.arrived, answer)
+	case <-r.mail:
+		signal(r.mail) // for readMail
+	case <-due:
+	case <-r.stop:
+		return errLetGo
+	case <-r.d.life.Done():
+		return errLetGo
+	}
+	return nil
+}
+
+func (r *run) hasWork() bool { return r.unfinished || r.inst.Runnable() }
+
+// turn gives the instance all that is ready for it, and commits.
+func (r *run) turn() error {
+	if err := r.readMail(); err != nil {
+		return err
+	}
+	if r.inst.Runnable() {
+		if err := r.step(engine.Continue{}); err != nil {
+			return err
+		}
+	}
+	for _, answer := range r.calls.collect() {
+		if err := r.step(answer); err != nil && !errors.Is(err, engine.ErrNotAwaited) {
+			return err
+		}
+	}
+	r.unfinished = true
+	for range eventsPerCheckpoint {
+		moved, err := r.nextEvent()
+		if err != nil {
+			return err
+		}
+		if r.unfinished = moved; !moved || r.inst.Runnable() {
+			break
+		}
+	}
+	return r.checkpoint()
+}
+
+// nextEvent applies the oldest timer or message that the instance is ready for. A message that was
+// accepted before a time-out fell due beats it, however late the thread came.
+func (r *run) nextEvent() (moved bool, err error) {
+	if r.inst.Status() != engine.Open {
+		return false, nil
+	}
+	due, timed := r.inst.NextTimer()
+	timed = timed && !due.After(time.Now())
+	for l := range r.inbox.candidates() {
+		if timed && due.Before(l.AcceptedAt) {
+			break
+		}
+		if err := r.deliver(l.Message, l.decoded); !errors.Is(err, engine.ErrNotAwaited) {
+			if err == nil {
+				r.inbox.remove(l)
+				r.draft.Handled = append(r.draft.Handled, l.ID)
+			}
+			return true, err
+		}
+	}
+	if timed {
+		return true, r.step(engine.Tick{})
+	}
+	return false, nil
+}
+
+func (r *run) deliver(row *dehydration.Message, message *engine.Message) error {
+	op := r.version.Model.Operation(row.PartnerLink, row.Operation)
+	if op == nil {
+		return engine.ErrNotAwaited
+	}
+	return r.step(engine.Delivery{Operation: op, Message: message})
+}
+
+func (r *run) step(cause engine.Cause) error {
+	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause})
+	if err == nil {
+		r.draft.add(effects)
+	}
+	return err
+}

@@ -1,0 +1,41 @@
+package recovery
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+)
+
+const (
+	sweepEvery         = time.Minute
+	idempotencyKeysFor = 24 * time.Hour
+)
+
+type sweepArgs struct{}
+
+func (sweepArgs) Kind() string { return "sweep" }
+
+// Jobs adds the service's workers, and returns the jobs that the cluster's leader is to repeat.
+func (s *Service) Jobs(workers *river.Workers) []*river.PeriodicJob {
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweepArgs]) error { return s.Sweep(ctx) }))
+	return []*river.PeriodicJob{river.NewPeriodicJob(
+		river.PeriodicInterval(sweepEvery),
+		func() (river.JobArgs, *river.InsertOpts) { return sweepArgs{}, &river.InsertOpts{MaxAttempts: 1} },
+		&river.PeriodicJobOpts{RunOnStart: true},
+	)}
+}
+
+// Sweep matches waiting messages afresh, and gives up what has waited too long.
+func (s *Service) Sweep(ctx context.Context) error {
+	if err := s.store.Rematch(ctx); err != nil {
+		return err
+	}
+	unmatchedFor := s.catalog.Current().Recovery.UnmatchedFor
+	expired, err := s.store.Expire(ctx, unmatchedFor, idempotencyKeysFor)
+	if expired > 0 {
+		slog.Warn("aborted callbacks that no instance wanted", "count", expired, "unmatchedFor", unmatchedFor)
+	}
+	return err
+}

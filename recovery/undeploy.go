@@ -1,0 +1,88 @@
+package recovery
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/problem"
+)
+
+// Terminations share commits, so many at once go much faster.
+const (
+	terminationsPerPage = 1000
+	terminationsAtOnce  = 32
+)
+
+// Undeploy deletes a deployment with all its versions. Open work stops it, unless force ends that.
+func (s *Service) Undeploy(ctx context.Context, domain, name string, force bool) error {
+	if err := s.catalog.Refresh(ctx); err != nil {
+		return err
+	}
+	view := s.catalog.Current()
+	deployments, err := view.DeploymentIDs(domain, name)
+	if err != nil {
+		return err
+	}
+	open := dehydration.InstanceQuery{
+		ProcessIDs: view.ProcessIDs([]string{domain}, ""), DeploymentIDs: deployments, States: dehydration.OpenStates,
+	}
+	note := fmt.Sprintf("deployment %s was deleted", name)
+	if force {
+		err = s.endAll(ctx, open, note)
+	} else {
+		err = s.refuseIfBusy(ctx, open, name)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.catalog.Delete(ctx, domain, name); err != nil {
+		return err
+	}
+	if force { // again, for what started meanwhile
+		return s.endAll(ctx, open, note)
+	}
+	return nil
+}
+
+func (s *Service) refuseIfBusy(ctx context.Context, open dehydration.InstanceQuery, name string) error {
+	// Messages first: one that starts between the two counts is then in the second.
+	messages, err := s.store.CountUnstarted(ctx, open.DeploymentIDs)
+	if err != nil {
+		return err
+	}
+	instances, err := s.store.CountInstances(ctx, open)
+	if err != nil || instances+messages == 0 {
+		return err
+	}
+	return problem.New(problem.Conflict, "deployment_in_use",
+		"deployment %s has %d open instances and %d messages that have yet to start one; retire it and let them end, or delete with force to terminate them",
+		name, instances, messages)
+}
+
+func (s *Service) endAll(ctx context.Context, open dehydration.InstanceQuery, note string) error {
+	for {
+		if err := s.store.AbortAllOf(ctx, open.DeploymentIDs, note); err != nil {
+			return err
+		}
+		rows, err := s.store.Instances(ctx, open, terminationsPerPage)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		var group errgroup.Group
+		group.SetLimit(terminationsAtOnce)
+		for _, row := range rows {
+			group.Go(func() error {
+				if err := s.dispatcher.Terminate(ctx, row.ID, note); !problem.Is(err, problem.Conflict) {
+					return err
+				}
+				return nil // it has ended by itself
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+}
