@@ -1,0 +1,127 @@
+// Package client calls Weir's REST interface from Go. Bodies are the types of the server's own
+// packages, and a refusal is a *rest.Problem.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/weir-engine/weir/api/rest"
+)
+
+// Client talks to one node, or to a load balancer in front of several.
+type Client struct {
+	URL   string // such as http://127.0.0.1:7080
+	Token string
+}
+
+// Request is one call under /api/v1.
+type Request struct {
+	Method string
+	Path   []string          // its segments, unescaped
+	Query  map[string]string // empty values are left out
+	Header map[string]string // likewise
+	// Body is sent as it is if it is a []byte, and otherwise as JSON. Nil sends none.
+	Body any
+}
+
+// Response is a 2xx answer.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Get makes the request for a path.
+func Get(path ...string) Request { return Request{Method: http.MethodGet, Path: path} }
+
+// Post makes the request that sends body to a path.
+func Post(body any, path ...string) Request {
+	return Request{Method: http.MethodPost, Path: path, Body: body}
+}
+
+// Call sends a request, and reads its JSON answer.
+func Call[T any](ctx context.Context, c Client, request Request) (answer T, err error) {
+	response, err := c.Do(ctx, request)
+	if err != nil {
+		return answer, err
+	}
+	return Decode[T](response)
+}
+
+// Decode reads a JSON answer.
+func Decode[T any](response Response) (answer T, err error) {
+	if err := json.Unmarshal(response.Body, &answer); err != nil {
+		return answer, fmt.Errorf("the answer is not what Weir gives; is that the right address? (%w)", err)
+	}
+	return answer, nil
+}
+
+// Do sends a request.
+func (c Client) Do(ctx context.Context, request Request) (Response, error) {
+	req, err := c.build(ctx, request)
+	if err != nil {
+		return Response{}, err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if cause, ok := errors.AsType[*url.Error](err); ok {
+		return Response{}, fmt.Errorf("no answer from %s: %w; start a node with weir serve, or set WEIR_URL", req.URL.Host, cause.Err)
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return Response{}, fmt.Errorf("reading the answer: %w", err)
+	}
+	if resp.StatusCode/100 == 2 {
+		return Response{Status: resp.StatusCode, Header: resp.Header, Body: body}, nil
+	}
+	refusal := new(rest.Problem)
+	if json.Unmarshal(body, refusal) != nil || refusal.Code == "" {
+		return Response{}, fmt.Errorf("%s answered %s, and not as Weir does: %.200q", req.URL.Host, resp.Status, body)
+	}
+	return Response{}, refusal
+}
+
+func (c Client) build(ctx context.Context, request Request) (*http.Request, error) {
+	body, raw := request.Body.([]byte)
+	header := http.Header{}
+	if !raw && request.Body != nil {
+		var err error
+		if body, err = json.Marshal(request.Body); err != nil {
+			return nil, err
+		}
+		header.Set("Content-Type", "application/json")
+	}
+	var address strings.Builder
+	address.WriteString(strings.TrimSuffix(c.URL, "/") + rest.Prefix)
+	for _, segment := range request.Path {
+		address.WriteString("/" + url.PathEscape(segment))
+	}
+	req, err := http.NewRequestWithContext(ctx, request.Method, address.String(), bytes.NewReader(body))
+	if err != nil || req.URL.Host == "" {
+		return nil, fmt.Errorf("%q is not a server's address; write it as http://HOST:PORT", c.URL)
+	}
+	query := url.Values{}
+	for name, value := range request.Query {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	for name, value := range request.Header {
+		if value != "" {
+			header.Set(name, value)
+		}
+	}
+	if c.Token != "" {
+		header.Set("Authorization", "Bearer "+c.Token)
+	}
+	req.URL.RawQuery, req.Header = query.Encode(), header
+	return req, nil
+}

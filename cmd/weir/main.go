@@ -1,0 +1,65 @@
+// Command weir runs a node of the Weir process engine, and talks to one.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/problem"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		printError(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "weir",
+		Short:         "A BPEL process engine on Postgres",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand())
+	for _, newCommand := range []func(*session) *cobra.Command{
+		newDeployCommand, newInvokeCommand, newApplyCommand, newDeploymentsCommand, newProcessesCommand,
+		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newDomainsCommand, newTokensCommand,
+	} {
+		root.AddCommand(withSession(newCommand))
+	}
+	return root
+}
+
+func printError(w io.Writer, err error) {
+	fmt.Fprintln(w, "weir:", harmless(err.Error()))
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		printFindings(w, p.Findings)
+	}
+	if p, ok := errors.AsType[*rest.Problem](err); ok {
+		printFindings(w, p.Errors)
+		if p.Fault != nil && p.Fault.Data != nil {
+			fmt.Fprintln(w, harmless(string(p.Fault.Data)))
+		}
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/weir-engine/weir/adapters"
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/dehydration/localpg"
+	"github.com/weir-engine/weir/dispatcher"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/recovery"
+)
+
+const (
+	// drainTimeout lets a call with the default time-out finish.
+	drainTimeout = 35 * time.Second
+	// stopTimeout is for what is left after the drain: answers on their way out, and River's jobs.
+	stopTimeout = 5 * time.Second
+)
+
+type nodeOptions struct {
+	listen, databaseURL, dataDir, config, name string
+	tlsCert, tlsKey                            string
+	token                                      string // the admin's; if empty, the data folder's
+}
+
+// runNode serves until ctx ends, and then drains. ready, if not nil, is called once the node
+// answers at url, and the node stops if it fails.
+func runNode(ctx context.Context, options nodeOptions, ready func(url string) error) (err error) {
+	// What is quick to find wrong comes before Postgres, which is slow to start.
+	settings, err := readSettings(options.config)
+	if err != nil {
+		return err
+	}
+	listener, url, err := listen(options)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if options.name == "" {
+		host, _ := os.Hostname() // a name is only for people
+		options.name = fmt.Sprintf("%s:%d", host, listener.Addr().(*net.TCPAddr).Port)
+	}
+	if options.dataDir == "" && (options.databaseURL == "" || options.token == "") {
+		if options.dataDir, err = localpg.DefaultDataDir(); err != nil {
+			return err
+		}
+	}
+	if options.databaseURL == "" {
+		postgres, startErr := localpg.Start(ctx, options.dataDir)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, postgres.Stop()) }()
+		options.databaseURL = postgres.URL()
+	}
+	if options.token == "" {
+		if options.token, err = auth.EnsureToken(options.dataDir); err != nil {
+			return err
+		}
+		slog.Info("the admin token is in " + auth.TokenFile(options.dataDir))
+	}
+
+	n, err := assemble(ctx, options, settings)
+	if err != nil {
+		return err
+	}
+	defer n.stop()
+	served := make(chan error, 1)
+	go func() { served <- n.server.Serve(listener) }()
+	slog.Info("listening on "+url, "node", options.name, "version", version())
+	if ready != nil {
+		if err := ready(url); err != nil {
+			return err
+		}
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-served:
+		return err
+	}
+}
+
+func readSettings(file string) ([]byte, error) {
+	if file == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(file)
+	if err == nil {
+		_, err = domains.ParseSettings(file, data)
+	}
+	return data, err
+}
+
+func listen(options nodeOptions) (listener net.Listener, url string, err error) {
+	var secure *tls.Config
+	if options.tlsCert != "" || options.tlsKey != "" {
+		certificate, err := tls.LoadX509KeyPair(options.tlsCert, options.tlsKey)
+		if err != nil {
+			return nil, "", fmt.Errorf("reading --tls-cert and --tls-key, which go together: %w", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	if listener, err = net.Listen("tcp", options.listen); err != nil {
+		return nil, "", fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if secure != nil {
+		return tls.NewListener(listener, secure), "https://" + listener.Addr().String(), nil
+	}
+	return listener, "http://" + listener.Addr().String(), nil
+}
+
+// A node is Weir's parts, wired together and running.
+type node struct {
+	store      *dehydration.Store
+	dispatcher *dispatcher.Dispatcher
+	jobs       interface{ StopAndCancel(context.Context) error }
+	server     http.Server
+}
+
+func assemble(ctx context.Context, options nodeOptions, settings []byte) (_ *node, err error) {
+	n := &node{server: http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}}
+	if n.store, err = dehydration.Open(ctx, options.databaseURL); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			n.stop()
+		}
+	}()
+	catalog, err := domains.Open(ctx, n.store)
+	if err != nil {
+		return nil, err
+	}
+	if options.config != "" {
+		changes, err := catalog.ApplyIfChanged(ctx, options.config, settings)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			slog.Info("applied " + change.String())
+		}
+	}
+	n.dispatcher, err = dispatcher.Start(ctx, dispatcher.Config{Node: options.name, Store: n.store, Catalog: catalog, Partners: adapters.New()})
+	if err != nil {
+		return nil, err
+	}
+	operator := recovery.New(n.store, catalog, n.dispatcher)
+
+	workers := river.NewWorkers()
+	river.AddWorker(workers, n.dispatcher.TimerWorker())
+	jobs, err := n.store.JobRunner(workers, operator.Jobs(workers))
+	if err != nil {
+		return nil, err
+	}
+	if err := jobs.Start(context.WithoutCancel(ctx)); err != nil {
+		return nil, fmt.Errorf("starting River: %w", err)
+	}
+	n.jobs = jobs
+	n.server.Handler = rest.New(rest.Config{
+		Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: auth.New(catalog, options.token), Version: version(),
+	})
+	return n, nil
+}
+
+// stop keeps the listener open during the drain, so that callers get a 503 that says why.
+func (n *node) stop() {
+	if n.dispatcher != nil {
+		slog.Info("draining")
+		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+		defer cancel()
+		n.dispatcher.Drain(ctx)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	if n.server.Shutdown(ctx) != nil {
+		n.server.Close()
+	}
+	if n.jobs != nil {
+		if err := n.jobs.StopAndCancel(ctx); err != nil {
+			slog.Warn("River's jobs did not stop in time, and will be run again", "error", err)
+			return // they hold connections, for which Close would wait
+		}
+	}
+	n.store.Close()
+}
