@@ -30,8 +30,8 @@ func equal[T any](t *testing.T, got, want T) {
 	}
 }
 
-// refusal checks an error's code, and that its detail says each of the phrases.
-func refusal(t *testing.T, err error, code string, phrases ...string) *problem.Problem {
+// refusal checks an error's code, and that its detail says each of the phrases. It gives its findings.
+func refusal(t *testing.T, err error, code string, phrases ...string) []problem.Finding {
 	t.Helper()
 	p, ok := errors.AsType[*problem.Problem](err)
 	if !ok || p.Code != code {
@@ -42,7 +42,7 @@ func refusal(t *testing.T, err error, code string, phrases ...string) *problem.P
 			t.Errorf("%q does not say %q", p.Detail, phrase)
 		}
 	}
-	return p
+	return p.Findings
 }
 
 // places gives findings as "file:line code".

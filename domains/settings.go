@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,11 @@ import (
 
 // DefaultDomain is the one domain of a cluster whose settings name none.
 const DefaultDomain = "default"
+
+// keyword is a word of the file's own, which is written with no quotes.
+type keyword string
+
+const auto keyword = "auto"
 
 // Settings are the cluster's, as weir.yaml gives them. They are stored as this JSON.
 type Settings struct {
@@ -104,7 +110,7 @@ func readDomain(s setting, readThreads func(s setting, into *int, least int, alt
 	}
 	s.read(fields{
 		"dspMaxThreads": func(s setting) {
-			if s.value == nil || s.value.GetToken().Value != "auto" {
+			if s.value == nil || keyword(s.value.GetToken().Value) != auto {
 				d.DspMaxThreads = new(int)
 				readThreads(s, d.DspMaxThreads, 0, ", or auto")
 			}
@@ -135,18 +141,20 @@ func refused(code, outcome string, findings []problem.Finding) error {
 
 // YAML is a weir.yaml that gives these settings.
 func (s Settings) YAML() ([]byte, error) {
+	// The encoder's own choice of when to quote loses tabs.
+	quoted := yaml.CustomMarshaler(func(text string) ([]byte, error) { return strconv.AppendQuote(nil, text), nil })
 	return yaml.MarshalWithOptions(s, yaml.CustomMarshaler(func(d DomainSettings) ([]byte, error) {
-		return yaml.Marshal(struct {
+		return yaml.MarshalWithOptions(struct {
 			DspMaxThreads any                `json:"dspMaxThreads"`
 			Partners      map[string]Partner `json:"partners,omitempty"`
-		}{d.share(), d.Partners})
+		}{d.share(), d.Partners}, quoted)
 	}))
 }
 
 // share is dspMaxThreads as it is written.
 func (d DomainSettings) share() any {
 	if d.DspMaxThreads == nil {
-		return "auto"
+		return auto
 	}
 	return *d.DspMaxThreads
 }

@@ -47,6 +47,9 @@ func TestSettingsAreRead(t *testing.T) {
 		Headers: map[string]string{"X-Api-Version": "1.10", "X-Note": "a: b # c", "X-Flag": "true", "X-Null": "null"},
 	})
 
+	for i, awkward := range []string{"", " x ", "a\tb", "*x", "it's", "0x1F", "- a", `"\`, "é\u00a0\u2028😀", "{a}"} {
+		settings.Domains["orders"].Partners["Order/stock"].Headers[fmt.Sprint("X-", i)] = awkward
+	}
 	written, err := settings.YAML()
 	must(t, err)
 	equal(t, parse(t, string(written)), settings)
@@ -89,7 +92,7 @@ profiles: {}
 retention: {}
 recovery: {maxAttempts: 3, stuckAfter: [1], unmatchedFor: 0s}
 `))
-	equal(t, places(refusal(t, err, "invalid_settings", `w:1: w has no key "recieverThreads"`, "receiverThreads").Findings), []string{
+	equal(t, places(refusal(t, err, "invalid_settings", `w:1: w has no key "recieverThreads"`, "receiverThreads")), []string{
 		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 not_supported", "w:7 not_supported",
 		"w:9 bad_name", "w:9 bad_value", "w:11 bad_value", "w:12 not_supported",
 		"w:13 bad_value", "w:13 bad_value", "w:13 not_supported", "w:13 bad_value", "w:14 duplicate_key",
@@ -99,23 +102,24 @@ recovery: {maxAttempts: 3, stuckAfter: [1], unmatchedFor: 0s}
 
 func TestUnreadableYAML(t *testing.T) {
 	t.Parallel()
-	multiplied := "a0: &a0 {x: 1}\n"
+	multiplied := []byte("a0: &a0 {x: 1}\n")
 	for i := 1; i < 40; i++ {
-		multiplied += fmt.Sprintf("a%d: &a%d {<<: *a%d, <<: *a%[3]d}\n", i, i, i-1)
+		multiplied = fmt.Appendf(multiplied, "a%d: &a%d {<<: *a%d, <<: *a%[3]d}\n", i, i, i-1)
 	}
 	for text, want := range map[string]string{
-		"receiverThreads: 1\ndomains: {a: 1\n":      "w:2",
-		"receiverThreads: 1\n---\ndomains: {}\n":    "second document",
-		"domains: *missing\n":                       "no anchor &missing",
-		"domains: &self {<<: *self}\n":              "no anchor &self",
-		"- a\n":                                     "must hold keys",
-		"receiverThreads:\n":                        "must have a single value",
-		strings.Repeat("[", 100_000):                "past a limit",
-		strings.Repeat("- ", 10_000):                "past a limit",
-		strings.Repeat("k", 1000) + ": 1":           "past a limit",
-		strings.Repeat("#", YAMLBytesMax+1):         "over the limit of 256 KB",
-		multiplied + "recovery: {<<: *a39}\n":       "over 50000 entries",
-		"domains:\n\tdefault: {dspMaxThreads: 1}\n": "w:2",
+		"receiverThreads: 1\ndomains: {a: 1\n":        "w:2",
+		"receiverThreads: 1\n---\ndomains: {}\n":      "second document",
+		"---\n# a note\n---\nreceiverThreads: 1\n":    "empty document",
+		"domains: *missing\n":                         "no anchor &missing",
+		"domains: &self {<<: *self}\n":                "no anchor &self",
+		"- a\n":                                       "must hold keys",
+		"receiverThreads:\n":                          "must have a single value",
+		strings.Repeat("[", 100_000):                  "past a limit",
+		strings.Repeat("- ", 10_000):                  "past a limit",
+		strings.Repeat("k", 1000) + ": 1":             "past a limit",
+		strings.Repeat("#", YAMLBytesMax+1):           "over the limit of 256 KB",
+		string(multiplied) + "recovery: {<<: *a39}\n": "over 50000 entries",
+		"domains:\n\tdefault: {dspMaxThreads: 1}\n":   "w:2",
 	} {
 		_, err := ParseSettings("w", []byte(text))
 		refusal(t, err, "invalid_settings", want)
@@ -161,7 +165,7 @@ func TestSharesMustSumToTheBudget(t *testing.T) {
 		"{a: " + hundred + ", b: {dspMaxThreads: auto}}":   {"60 too many", "{a: 20, b: 20}"},
 	} {
 		_, err := ParseSettings("w", []byte("receiverThreads: 40\ndomains: "+domains))
-		equal(t, places(refusal(t, err, "invalid_settings", want...).Findings), []string{"w:2 budget_mismatch"})
+		equal(t, places(refusal(t, err, "invalid_settings", want...)), []string{"w:2 budget_mismatch"})
 	}
 }
 

@@ -77,6 +77,11 @@ func parseYAML(data []byte) (body ast.Node, line int, err error) {
 		return nil, excess.Position.Line, fmt.Errorf("the file is past a limit: %d tokens, %d levels, or %d bytes in a key",
 			yamlTokensMax, yamlDepthMax, yamlKeyMax)
 	}
+	for _, t := range tokens { // the parser would drop whatever follows an empty document
+		if t.Type == token.DocumentHeaderType && afterComments(t).Type == token.DocumentHeaderType {
+			return nil, t.Position.Line, errors.New("an empty document starts here; remove this ---")
+		}
+	}
 	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, syntax.GetToken().Position.Line, errors.New(syntax.GetMessage())
@@ -93,6 +98,14 @@ func parseYAML(data []byte) (body ast.Node, line int, err error) {
 		body = document.Body
 	}
 	return body, 0, nil
+}
+
+// afterComments is the next token that is not a comment, or an empty one at the end.
+func afterComments(t *token.Token) *token.Token {
+	for t.NextType() == token.CommentType {
+		t = t.Next
+	}
+	return cmp.Or(t.Next, &token.Token{})
 }
 
 func firstExcess(tokens token.Tokens) *token.Token {

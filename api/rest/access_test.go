@@ -60,7 +60,7 @@ func TestEveryRoleOnEveryRoute(t *testing.T) {
 			return inDomain(request, rule) && !strings.Contains(request, "/default/")
 		})
 	}
-	revoked := admin.as("revoked", `"role":"admin"`)
+	revoked := admin.as("revoked", `"role":"admin","domains":null`)
 	admin.get("/api/v1/tokens").is(200, `"name":"revoked"`).lacks(revoked.token)
 	admin.call("DELETE /api/v1/tokens/revoked", "").is(204)
 	for _, revoked.token = range []string{revoked.token, "wrong", ""} {

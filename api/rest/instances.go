@@ -1,6 +1,8 @@
 package rest
 
 import (
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/weir-engine/weir/api/auth"
@@ -15,12 +17,27 @@ type IDPath struct {
 
 // InstanceQuery selects instances.
 type InstanceQuery struct {
-	Domain  string    `query:"domain"`
-	Process string    `query:"process"`
-	State   string    `query:"state" doc:"running, waiting, stuck, suspended, completed, faulted or terminated"`
-	Key     string    `query:"key" doc:"A correlation value"`
-	Since   time.Time `query:"since" doc:"Started at or after this"`
-	Until   time.Time `query:"until" doc:"Started before this"`
+	Domain  string `query:"domain"`
+	Process string `query:"process"`
+	State   string `query:"state" doc:"running, waiting, stuck, suspended, completed, faulted or terminated"`
+	Key     string `query:"key" doc:"A correlation value"`
+	Since   Moment `query:"since" doc:"Started at or after this: an RFC 3339 time, or a date"`
+	Until   Moment `query:"until" doc:"Started before this"`
+}
+
+// Moment is a time in a query. A date alone is its first moment in UTC.
+type Moment struct{ at time.Time }
+
+// UnmarshalText takes a space for the + of an offset, which is what a query makes of one.
+func (m *Moment) UnmarshalText(text []byte) (err error) {
+	layout := time.RFC3339
+	if len(text) == len(time.DateOnly) {
+		layout = time.DateOnly
+	}
+	if m.at, err = time.Parse(layout, strings.ReplaceAll(string(text), " ", "+")); err != nil {
+		return errors.New("write a time such as 2027-01-31T09:30:00Z, or a date such as 2027-01-31")
+	}
+	return nil
 }
 
 // Count is an exact count.
@@ -69,7 +86,7 @@ func (s *server) addInstanceRoutes() {
 }
 
 func (q InstanceQuery) filter(c call) (filter recovery.InstanceFilter, err error) {
-	filter = recovery.InstanceFilter{Process: q.Process, Key: q.Key, Since: q.Since, Until: q.Until}
+	filter = recovery.InstanceFilter{Process: q.Process, Key: q.Key, Since: q.Since.at, Until: q.Until.at}
 	if filter.Domains, err = c.narrow(q.Domain); err == nil && q.State != "" {
 		filter.State, err = dehydration.ParseInstanceState(q.State)
 	}

@@ -30,6 +30,9 @@ const (
 	waitSecondsMax  = 300
 )
 
+// emptyJSON is a message with nothing in it.
+const emptyJSON = "{}"
+
 // Shared by all answers, so that setting a Content-Type allocates nothing.
 var contentTypes = [...][]string{formatJSON: {mediaJSON}, formatXML: {mediaXML + "; charset=utf-8"}}
 
@@ -144,7 +147,7 @@ func decode(body []byte, as format, charset, operation string) (*engine.Message,
 	var err error
 	switch {
 	case len(body) == 0 && as == formatJSON:
-		doc, err = xmldoc.FromJSON([]byte("{}"), "", operation)
+		doc, err = xmldoc.FromJSON([]byte(emptyJSON), "", operation)
 	case len(body) == 0:
 		doc = emptyRoot(operation)
 	case as == formatJSON:
@@ -174,7 +177,7 @@ func replyBody(receipt dispatcher.Receipt, as format) []byte {
 		return render(message.Parts[0].Doc, as)
 	}
 	if as == formatJSON {
-		return []byte("{}")
+		return []byte(emptyJSON)
 	}
 	return emptyRoot(receipt.Operation.Name + "Response").Bytes()
 }

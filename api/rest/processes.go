@@ -7,6 +7,7 @@ import (
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/xmldoc"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -77,13 +78,20 @@ func describeProcess(p *domains.Process) Process {
 	version := cmp.Or(p.Active, p.Versions[0])
 	shown := Process{Domain: p.Domain, Name: p.Name, Deployment: version.Deployment, Version: version.Number, Active: p.Active != nil}
 	for _, op := range version.Model.Operations {
-		example := engine.Example(version.Model, op).Parts[0].Doc
 		shown.Operations = append(shown.Operations, Operation{
 			Name: op.Name, PartnerLink: op.PartnerLink, Starts: op.Starts, Replies: op.Replies,
-			Example: Example{JSON: render(example, formatJSON), XML: string(render(example, formatXML))},
+			Example: newExample(engine.Example(version.Model, op).Parts[0].Doc),
 		})
 	}
 	return shown
+}
+
+func newExample(doc *xmldoc.Doc) Example {
+	example := Example{JSON: json.RawMessage(emptyJSON), XML: string(doc.Bytes())}
+	if len(doc.Root().Child)+len(doc.Root().Attr) > 0 {
+		example.JSON = xmldoc.ToJSON(doc.Root())
+	}
+	return example
 }
 
 func (s *server) getMessage(c call, in *IDPath) (recovery.Message, error) {
