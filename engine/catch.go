@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// catch starts the handler for the scope's fault. The default one compensates, then rethrows.
+func (a *scope) catch(r *run, f *frame) outcome {
+	r.closeLinks(f, a.Body.Common())
+	fault := f.scope.fault
+	handler, variable := a.handlerFor(fault)
+	if handler == nil {
+		f.phase = phaseFailing
+		return a.undo(r, f)
+	}
+	r.record(EntryCaught, &a.Base, FaultName(fault.Name), nil)
+	f.write(variable, fault.Data)
+	return a.handle(r, f, handler)
+}
+
+// fit is how well a catch suits a fault: the order of the rules in section 12.5, best first.
+type fit uint8
+
+const (
+	fitNameAndType fit = iota
+	fitNameAndElementPart
+	fitName
+	fitType
+	fitElementPart
+	fitNone
+)
+
+// handlerFor chooses the handler for a fault, and the variable that takes its data. Either may be nil.
+func (a *scope) handlerFor(fault *Fault) (handler model.Activity, variable *model.Variable) {
+	handler = a.CatchAll
+	best := fitNone
+	for _, c := range a.Catches {
+		if f := fitOf(c, fault); f < best {
+			best, handler, variable = f, c.Activity, c.Variable
+		}
+	}
+	return handler, variable
+}
+
+func fitOf(c *model.Catch, fault *Fault) fit {
+	named := c.Fault.Local != ""
+	switch {
+	case named && c.Fault != fault.Name:
+		return fitNone
+	case c.Variable == nil:
+		return fitName
+	}
+	switch typed := dataFit(c.Variable, fault); {
+	case named && typed == fitType:
+		return fitNameAndType
+	case named && typed == fitElementPart:
+		return fitNameAndElementPart
+	default:
+		return typed
+	}
+}
+
+func dataFit(v *model.Variable, fault *Fault) fit {
+	switch {
+	case fault.Data == nil:
+		return fitNone
+	case v.IsMessage() && v.MessageType == fault.MessageType:
+		return fitType
+	case v.IsMessage() || len(fault.Data.Parts) != 1:
+		return fitNone
+	}
+	switch element := v.Parts[0].Type.Element; {
+	case element.Local == "":
+		return fitElementPart // a variable with no declared type takes any element, but gives way to one that names it
+	case element != xmldoc.NameOf(fault.Data.Parts[0].Doc.Root()):
+		return fitNone
+	case fault.MessageType.Local != "":
+		return fitElementPart
+	}
+	return fitType
+}
+
+// wouldCatch reports whether a fault raised in f would reach a catch or a catchAll.
+func (r *run) wouldCatch(f *frame, fault *Fault) bool {
+	for f = f.nearestScope(); f != nil && !f.terminated; f = f.parent.nearestScope() {
+		if handler, _ := r.behaviour(f).(*scope).handlerFor(fault); handler != nil && f.phase < phaseFaulted {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,79 @@
+// Package compile turns the files of a bundle into processes that package engine runs.
+// It reports every finding at once, and skips nothing in silence.
+package compile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
+)
+
+// Files is a bundle: slash-separated relative paths to contents.
+type Files map[string][]byte
+
+// Result has every finding, sorted by file and line, and the processes that have no errors.
+type Result struct {
+	Processes        []*model.Process
+	Errors, Warnings []problem.Finding
+}
+
+// Bundle compiles each *.bpel file.
+func Bundle(files Files) Result {
+	var result Result
+	byName := map[string]*model.Process{}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if !strings.EqualFold(path.Ext(file), ".bpel") {
+			continue
+		}
+		before := len(result.Errors)
+		p := result.compile(file, files[file])
+		if p == nil {
+			continue
+		}
+		if first := byName[p.Name]; first != nil && p.Name != "" {
+			result.add(codeDuplicate, file, p.Line, fmt.Sprintf("process %s is also in %s; rename one of them", p.Name, first.File))
+		} else {
+			byName[p.Name] = p
+		}
+		if len(result.Errors) == before {
+			result.Processes = append(result.Processes, p)
+		}
+	}
+	if len(result.Processes)+len(result.Errors) == 0 {
+		result.add("no_process", "", 0, "the bundle has no process; add a file whose name ends in .bpel")
+	}
+	result.Errors, result.Warnings = sorted(result.Errors), sorted(result.Warnings)
+	return result
+}
+
+func (r *Result) add(code, file string, line int, message string) {
+	r.Errors = append(r.Errors, problem.Finding{Code: code, File: file, Line: line, Message: message})
+}
+
+func (r *Result) compile(file string, data []byte) *model.Process {
+	source, err := xmldoc.ParseSource(file, data)
+	if err != nil {
+		line, cause := 0, err.Error()
+		if syntax, ok := errors.AsType[*xmldoc.SyntaxError](err); ok {
+			line, cause = syntax.Line, syntax.Cause
+		}
+		r.add("malformed_xml", file, line, cause)
+		return nil
+	}
+	return newCompiler(source, r).process()
+}
+
+func sorted(findings []problem.Finding) []problem.Finding {
+	slices.SortStableFunc(findings, func(a, b problem.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return slices.Compact(findings)
+}

@@ -1,0 +1,81 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/weir-engine/weir/engine/model"
+)
+
+func (c *compiler) compensate(n *node, a *model.Compensate) {
+	rule, target := "SA00008", ""
+	if n.name == "compensateScope" {
+		rule, target = "SA00007", n.required("target")
+	}
+	handler := c.at.enclosingHandler()
+	if handler == nil {
+		n.errorf(rule, "<%s> may only be used in a fault, compensation or termination handler; move it to one", n.name)
+		return
+	}
+	a.Scope = handler.parent.scope
+	if target == "" {
+		return
+	}
+	// A scope's body and event handlers are read before its other handlers.
+	for _, inner := range handler.parent.enclosed() {
+		if inner.base().Name != target {
+			continue
+		}
+		if a.Target != nil {
+			n.errorf("SA00092", "two scopes are named %s, so the target is ambiguous; rename one", target)
+		}
+		a.Target = inner.scope
+	}
+	if a.Target == nil {
+		n.errorf("SA00077", "the target %s is not a scope, or an invoke with handlers, directly inside the scope that this handler belongs to", target)
+	}
+}
+
+// enclosed lists the scopes whose nearest scope is s, leaving out those in handlers that may compensate.
+func (s *site) enclosed() []*site {
+	var found []*site
+	for _, child := range s.children {
+		if child.role.undoes() {
+			continue
+		}
+		if _, ok := child.activity.(*model.Scope); ok {
+			found = append(found, child)
+		} else {
+			found = append(found, child.enclosed()...)
+		}
+	}
+	return found
+}
+
+// planCompensation marks the scopes that are worth keeping when they complete. A loop over any other
+// scope then leaves nothing behind.
+func (c *compiler) planCompensation(order *graph) {
+	reachable := map[*site]bool{}
+	for _, s := range slices.Backward(c.sites) { // inner scopes first
+		scope, ok := s.activity.(*model.Scope)
+		if !ok {
+			continue
+		}
+		for _, inner := range s.enclosed() {
+			reachable[inner] = true
+			if inner.scope.Compensation == nil && inner.scope.Undo == nil {
+				continue
+			}
+			inner.scope.Compensable, inner.scope.Dependents = true, order.dependents(inner)
+			if scope.Undo == nil {
+				scope.Undo = &model.Compensate{Scope: scope}
+				c.register(scope.Undo, "compensate", scope.Line)
+			}
+		}
+	}
+	for _, s := range c.sites {
+		if scope, ok := s.activity.(*model.Scope); ok && scope.Compensation != nil && !reachable[s] {
+			c.errorAt(scope.Line, "SA00079",
+				"nothing could run this compensation handler, as its scope is the outermost one of a handler; put another <scope> round it")
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package compile
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/xpath"
+)
+
+const xpath1 = "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath1.0"
+
+// language checks an attribute that names an expression or query language.
+func (n *node) language(attr string) {
+	if language := n.attr(attr); language != "" && language != xpath1 {
+		n.errorf("SA00004", "the language %s is not supported; remove %s, and write XPath 1.0", language, attr)
+	}
+}
+
+// parse compiles XPath with the namespaces in scope at n. If that fails, the result has no XPath.
+func (n *node) parse(source string) *model.Expr {
+	expr := &model.Expr{Source: xmldoc.TrimSpace(source)}
+	compiled, err := xpath.Compile(expr.Source, xpath.Static{Namespaces: xmldoc.Namespaces(n.element)})
+	if err != nil {
+		n.errorf(codeExpression, "%.120q is not valid XPath 1.0: %v%s", expr.Source, err, quotingHint(expr.Source))
+		return expr
+	}
+	expr.XPath = compiled
+	return expr
+}
+
+var bareWord = regexp.MustCompile(`^[\w:.+-]+$`)
+
+// quotingHint helps with the commonest mistake: text where an expression is wanted.
+func quotingHint(source string) string {
+	switch {
+	case source == "true" || source == "false":
+		return "; write " + source + "()"
+	case bareWord.MatchString(source):
+		return "; if it is meant as text, write '" + source + "'"
+	}
+	return ""
+}
+
+// contextFree is parse for an expression, which has no context node (section 8.2.4).
+func (n *node) contextFree(source string) *model.Expr {
+	expr := n.parse(source)
+	if expr.XPath != nil && expr.XPath.UsesContext() {
+		n.errorf("SA00027", "%.120q has a path that starts from nothing; start it with a variable, as in $order/id%s",
+			expr.Source, quotingHint(expr.Source))
+		expr.XPath = nil
+	}
+	return expr
+}
+
+// variableNames lists the variables of an expression as it writes them.
+func variableNames(n *node, expr *model.Expr) []string {
+	if expr.XPath == nil {
+		return nil
+	}
+	var names []string
+	for _, name := range expr.XPath.Variables() {
+		if name.Space != "" {
+			n.errorf(codeExpression, "the variable %s in %.120q has a prefix; remove it", name.Local, expr.Source)
+		}
+		names = append(names, name.Local)
+	}
+	return names
+}
+
+// bind resolves the variables of an expression.
+func (c *compiler) bind(n *node, expr *model.Expr) *model.Expr {
+	expr.Parts = map[string]*model.Part{}
+	for _, name := range variableNames(n, expr) {
+		variable, part, _ := strings.Cut(name, ".")
+		expr.Parts[name] = c.part(n, c.variable(n, variable), part)
+	}
+	c.noteReads(expr)
+	return expr
+}
+
+// expression reads an element whose text is an expression. It is nil if n is.
+func (c *compiler) expression(n *node) *model.Expr {
+	if n == nil {
+		return nil
+	}
+	n.language("expressionLanguage")
+	return c.bind(n, n.contextFree(n.text()))
+}
+
+// constantMustParse is expression for a duration or a deadline. If it reads no variable, its value
+// is checked now instead of when an instance comes to it.
+func constantMustParse[T any](c *compiler, n *node, parse func(string) (T, error)) *model.Expr {
+	expr := c.expression(n)
+	if expr == nil || expr.XPath == nil || len(expr.Parts) > 0 || len(expr.XPath.Calls()) > 0 {
+		return expr
+	}
+	result, err := expr.XPath.Eval(xpath.Context{})
+	if err == nil {
+		_, err = parse(xpath.String(result))
+	}
+	if err != nil {
+		n.errorf(codeExpression, "<%s>: %v", n.name, err)
+	}
+	return expr
+}

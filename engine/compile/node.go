@@ -1,0 +1,197 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
+)
+
+// The codes of findings that are not one of the standard's static-analysis rules.
+const (
+	codeInvalid     = "invalid_bpel"
+	codeUnsupported = "unsupported"
+	codeUndeclared  = "undeclared"
+	codeDuplicate   = "duplicate_name"
+	codeExpression  = "invalid_expression"
+)
+
+// node is a BPEL element that remembers which of its attributes and children the compiler has
+// read. Whatever is left at the end is refused, so nothing can be skipped by oversight.
+type node struct {
+	c        *compiler
+	element  *etree.Element
+	name     string // its local name
+	line     int
+	children []*node // those in the BPEL namespace
+	taken    bool    // something has claimed it from its parent
+	hasText  bool    // its text is an expression
+	opaque   bool    // its content is not to be looked at: a literal, or something already refused
+	asked    []xmldoc.Name
+}
+
+func (c *compiler) newNode(e *etree.Element) *node {
+	n := &node{c: c, element: e, name: e.Tag, line: c.source.Line(e)}
+	if n.name == "literal" || n.name == "documentation" {
+		n.opaque, n.taken = true, n.name == "documentation"
+		return n
+	}
+	for child := range e.ChildElementsSeq() {
+		if xmldoc.NameOf(child).Space == model.NamespaceBPEL {
+			n.children = append(n.children, c.newNode(child))
+		}
+	}
+	return n
+}
+
+func (n *node) errorf(code, format string, args ...any) {
+	n.c.errorAt(n.line, code, format, args...)
+}
+
+func (n *node) warnf(code, format string, args ...any) { n.c.warnAt(n.line, code, format, args...) }
+
+func (c *compiler) errorAt(line int, code, format string, args ...any) {
+	c.result.add(code, c.source.File, line, fmt.Sprintf(format, args...))
+}
+
+func (c *compiler) warnAt(line int, code, format string, args ...any) {
+	c.result.Warnings = append(c.result.Warnings,
+		problem.Finding{Code: code, File: c.source.File, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// all claims the children that have a name.
+func (n *node) all(name string) []*node {
+	var found []*node
+	for _, child := range n.children {
+		if child.name == name {
+			child.taken = true
+			found = append(found, child)
+		}
+	}
+	return found
+}
+
+// child claims a child that may appear once. It is nil if there is none.
+func (n *node) child(name string) *node {
+	found := n.all(name)
+	if len(found) == 0 {
+		return nil
+	}
+	for _, extra := range found[1:] {
+		extra.refuse(codeInvalid, "<%s> may have only one <%s>", n.name, name)
+	}
+	return found[0]
+}
+
+// need is child for one that must appear.
+func (n *node) need(name string) *node {
+	child := n.child(name)
+	if child == nil {
+		n.errorf(codeInvalid, "<%s> needs a <%s>", n.name, name)
+	}
+	return child
+}
+
+// list claims the items inside an optional wrapper, such as each variable in variables.
+func (n *node) list(wrapper, item string) []*node {
+	if child := n.child(wrapper); child != nil {
+		return child.all(item)
+	}
+	return nil
+}
+
+// refuse reports an element, and nothing inside it.
+func (n *node) refuse(code, format string, args ...any) {
+	n.taken, n.opaque = true, true
+	n.errorf(code, format, args...)
+}
+
+func (n *node) lookup(space, local string) (string, bool) {
+	n.asked = append(n.asked, xmldoc.Name{Space: space, Local: local})
+	value, ok := xmldoc.Attr(n.element, space, local)
+	return xmldoc.TrimSpace(value), ok
+}
+
+// attr reads an optional attribute. A name that starts with w: is one of Weir's own.
+func (n *node) attr(name string) string {
+	space := ""
+	if local, ours := strings.CutPrefix(name, "w:"); ours {
+		space, name = model.NamespaceWeir, local
+	}
+	value, _ := n.lookup(space, name)
+	return value
+}
+
+func (n *node) required(name string) string {
+	value := n.attr(name)
+	if value == "" {
+		n.errorf(codeInvalid, "<%s> needs the attribute %s", n.name, name)
+	}
+	return value
+}
+
+// ncName checks that the value of an attribute, unless it is empty, is an XML name.
+func (n *node) ncName(attr, value string) string {
+	if value != "" && !xmldoc.IsNCName(value) {
+		n.errorf(codeInvalid, "%s=%q is not a valid name; start with a letter, and use letters, digits, - and _", attr, value)
+	}
+	return value
+}
+
+func (n *node) requiredName(attr string) string { return n.ncName(attr, n.required(attr)) }
+
+// oneOf reads an attribute that has a fixed set of values. It is fallback if absent or wrong.
+func (n *node) oneOf(name, fallback string, allowed ...string) string {
+	value := n.attr(name)
+	if slices.Contains(allowed, value) {
+		return value
+	}
+	if value != "" {
+		n.errorf(codeInvalid, "%s=%q is not allowed; write one of: %s", name, value, strings.Join(allowed, ", "))
+	}
+	return fallback
+}
+
+func (n *node) flag(name string, inherited bool) bool {
+	value := n.oneOf(name, "", "yes", "no")
+	return value == "yes" || value == "" && inherited
+}
+
+// qname reads an optional attribute that is a QName. One with no prefix that merely inherits the
+// BPEL namespace has none, unless it names a standard fault.
+func (n *node) qname(attr string) xmldoc.Name {
+	value := n.attr(attr)
+	if value == "" {
+		return xmldoc.Name{}
+	}
+	name, err := xmldoc.ResolveQName(n.element, value)
+	if err != nil {
+		n.errorf(codeInvalid, "%s=%q: %v", attr, value, err)
+		return xmldoc.Name{Local: value}
+	}
+	if name.Space == model.NamespaceBPEL && name.Local == value && !model.IsStandardFault(name) {
+		name.Space = ""
+	}
+	return name
+}
+
+// text claims the element's own text.
+func (n *node) text() string {
+	n.hasText = true
+	return ownText(n.element)
+}
+
+func ownText(e *etree.Element) string {
+	var text strings.Builder
+	for _, child := range e.Child {
+		if data, ok := child.(*etree.CharData); ok {
+			text.WriteString(data.Data)
+		}
+	}
+	return text.String()
+}

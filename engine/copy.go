@@ -1,0 +1,214 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/xpath"
+)
+
+// source is what a from-spec gives: a whole document, an element inside one, or else a scalar.
+type source struct {
+	whole  value
+	inner  *etree.Element
+	scalar scalar
+}
+
+func (s *source) isElement() bool { return s.whole.doc != nil || s.inner != nil }
+
+func (s *source) element() *etree.Element {
+	if s.inner != nil {
+		return s.inner
+	}
+	return s.whole.doc.Root()
+}
+
+// text is the source for a target that can hold no element.
+func (s *source) text() (string, *Fault) {
+	if !s.isElement() {
+		return s.scalar.text, nil
+	}
+	if isNil, _ := xmldoc.Attr(s.element(), xmldoc.XSINamespace, "nil"); isNil == "true" || isNil == "1" {
+		return "", newFault(selectionFailure, "its source is nil, and its target can only hold text")
+	}
+	return xmldoc.Text(s.element()), nil
+}
+
+// copy is sections 8.4.1 and 8.4.2.
+func (t *assignment) copy(c *model.Copy) *Fault {
+	if c.To.Message != nil {
+		return t.copyMessage(c.From.Message, c.To.Message)
+	}
+	from, found, fault := t.source(c)
+	switch {
+	case !found:
+		return fault
+	case c.KeepSrcElementName && (!from.isElement() || c.To.Part.Type.Kind != model.KindElement):
+		return notBothElements()
+	case c.To.Part.Type.Kind != model.KindElement:
+		return t.copyToSimple(&from, c.To.Part)
+	case c.To.Query != nil || c.To.Expr != nil:
+		return t.copyToNode(c, &from)
+	case from.isElement():
+		return t.copyToWhole(c, &from)
+	}
+	if !t.frame.slot(c.To.Part).initialised() {
+		t.adopt(c.To.Part, xmldoc.NewElement(elementName(c.To.Part)))
+	}
+	return t.copyToNode(c, &from)
+}
+
+func notBothElements() *Fault {
+	return newFault(mismatchedAssignmentFailure, "keepSrcElementName needs an element on both sides")
+}
+
+// copyMessage copies between variables of one message type. Parts with no value stay so.
+func (t *assignment) copyMessage(from, to *model.Variable) *Fault {
+	empty := len(from.Parts) > 0
+	for i, part := range from.Parts {
+		held := *t.frame.slot(part)
+		empty = empty && !held.initialised()
+		t.share(to.Parts[i], held)
+	}
+	if empty {
+		return newFault(uninitializedVariable, "$%s has no value yet", from.Name)
+	}
+	return nil
+}
+
+// source evaluates a from-spec. found is false on a fault, and when there is nothing to copy.
+func (t *assignment) source(c *model.Copy) (from source, found bool, fault *Fault) {
+	spec := &c.From
+	if spec.Literal != nil {
+		return source{whole: value{doc: spec.Literal.Element}, scalar: scalar{spec.Literal.Text, model.KindString}}, true, nil
+	}
+	var context *etree.Element
+	if spec.Expr == nil {
+		held, fault := t.frame.load(spec.Part)
+		if fault != nil || spec.Query == nil {
+			return source{whole: held, scalar: scalar{held.text, spec.Part.Type.Kind}}, fault == nil, fault
+		}
+		context = held.doc.Root()
+	}
+	expr := cmp.Or(spec.Expr, spec.Query)
+	result, fault := t.run.query(t.frame, expr, context)
+	if fault != nil {
+		return source{}, false, fault
+	}
+	if nodes, ok := result.(xpath.NodeSet); !ok {
+		return source{scalar: scalarOf(result)}, true, nil
+	} else if len(nodes) == 0 && c.IgnoreMissingFromData {
+		return source{}, false, nil
+	}
+	node, fault := oneNode(expr, result)
+	if fault != nil {
+		return source{}, false, fault
+	}
+	if node.Kind() == xpath.Element {
+		return source{inner: node.Element()}, true, nil
+	}
+	return source{scalar: scalar{node.String(), model.KindString}}, true, nil
+}
+
+func oneNode(expr *model.Expr, result xpath.Value) (xpath.Node, *Fault) {
+	nodes, _ := result.(xpath.NodeSet)
+	if len(nodes) != 1 {
+		return xpath.Node{}, notOneNode(expr, len(nodes))
+	}
+	if kind := nodes[0].Kind(); kind != xpath.Element && kind != xpath.Attribute && kind != xpath.Text {
+		return xpath.Node{}, newFault(selectionFailure, "%s must select an element, an attribute or text", expr.Source)
+	}
+	return nodes[0], nil
+}
+
+func (t *assignment) copyToSimple(from *source, to *model.Part) *Fault {
+	text, fault := from.text()
+	if fault != nil {
+		return fault
+	}
+	t.store(to, simpleValue(text, to.Type.Kind))
+	return checkSize(len(text))
+}
+
+// copyToWhole replaces all of a part with an element. The part keeps the name that it has or is
+// declared with, and with neither it takes the source's.
+func (t *assignment) copyToWhole(c *model.Copy, from *source) *Fault {
+	part := c.To.Part
+	name := part.Type.Element
+	if held := t.frame.slot(part); name.Local == "" && held.initialised() && !c.KeepSrcElementName {
+		name = xmldoc.NameOf(held.doc.Root())
+	}
+	switch renamed := name.Local != "" && name != xmldoc.NameOf(from.element()); {
+	case renamed && c.KeepSrcElementName:
+		return wrongElement(part)
+	case renamed:
+		root := xmldoc.NewElement(name)
+		xmldoc.ReplaceContent(root, from.element())
+		t.adopt(part, root)
+	case from.inner != nil:
+		t.adopt(part, xmldoc.Copy(from.inner))
+	default:
+		t.share(part, from.whole)
+	}
+	return nil
+}
+
+func wrongElement(part *model.Part) *Fault {
+	return newFault(mismatchedAssignmentFailure, "$%s must stay a <%s>, so it cannot take its source's name", part, part.Type.Element.Local)
+}
+
+// copyToNode writes to the node that the to-spec selects.
+func (t *assignment) copyToNode(c *model.Copy, from *source) *Fault {
+	d, fault := t.edit(c.To.Part)
+	if fault != nil {
+		return fault
+	}
+	root := d.doc.Root()
+	target, fault := t.target(&c.To, root)
+	if fault != nil {
+		return fault
+	}
+	e := target.Element()
+	switch declared := c.To.Part.Type.Element; {
+	case target.Kind() != xpath.Element && c.KeepSrcElementName:
+		return notBothElements()
+	case target.Kind() != xpath.Element:
+		text, fault := from.text()
+		if fault != nil {
+			return fault
+		}
+		target.SetText(text)
+	case !from.isElement():
+		from.scalar.writeTo(e)
+	case !c.KeepSrcElementName:
+		xmldoc.ReplaceContent(e, from.element())
+	case e == root && declared.Local != "" && declared != xmldoc.NameOf(from.element()):
+		return wrongElement(c.To.Part)
+	default:
+		xmldoc.Replace(e, from.element())
+	}
+	return d.grown(e)
+}
+
+func (t *assignment) target(to *model.Selection, root *etree.Element) (xpath.Node, *Fault) {
+	expr := cmp.Or(to.Expr, to.Query)
+	if expr == nil {
+		return xpath.ElementNode(root), nil
+	}
+	result, fault := t.run.query(t.frame, expr, root)
+	if fault != nil {
+		return xpath.Node{}, fault
+	}
+	node, fault := oneNode(expr, result)
+	if fault != nil {
+		return xpath.Node{}, fault
+	}
+	// Any other tree may be shared, and must not change.
+	if xpath.RootNode(node.Element()).Element() != root {
+		return xpath.Node{}, newFault(selectionFailure, "%s selects a node that is not in $%s", expr.Source, to.Part)
+	}
+	return node, nil
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"errors"
+	"math"
+
+	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/xpath"
+)
+
+// variables shows an expression the variables that a frame sees.
+type variables struct {
+	frame *frame
+	expr  *model.Expr
+}
+
+func (v *variables) Variable(name xmldoc.Name) (xpath.Value, error) {
+	part := v.expr.Parts[name.Local]
+	held, fault := v.frame.load(part)
+	switch {
+	case fault != nil:
+		return nil, fault
+	case held.simple:
+		return scalar{held.text, part.Type.Kind}.toXPath(), nil
+	}
+	return xpath.NodeSet{xpath.ElementNode(held.doc.Root())}, nil
+}
+
+// incomingLinks shows a join condition the status of its activity's links (section 8.2.5).
+type incomingLinks struct {
+	frame   *frame
+	targets []*model.Link
+}
+
+func (l incomingLinks) Variable(name xmldoc.Name) (xpath.Value, error) {
+	for _, link := range l.targets {
+		if link.Name == name.Local {
+			return stateOfLink(l.frame, link).status&linkTrue != 0, nil
+		}
+	}
+	return nil, errors.New("no incoming link is named " + name.Local)
+}
+
+// evaluate runs an expression, or a query from the element at.
+func evaluate(expr *model.Expr, at *etree.Element, env xpath.Env) (xpath.Value, *Fault) {
+	context := xpath.Context{Env: env}
+	if at != nil {
+		context.Node = xpath.ElementNode(at)
+	}
+	result, err := expr.XPath.Eval(context)
+	if err == nil {
+		return result, nil
+	}
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return nil, fault
+	}
+	return nil, newFault(subLanguageExecutionFault, "%s cannot be evaluated: %v", expr.Source, err)
+}
+
+func (r *run) query(f *frame, expr *model.Expr, at *etree.Element) (xpath.Value, *Fault) {
+	r.env = variables{f, expr}
+	return evaluate(expr, at, &r.env)
+}
+
+func (r *run) eval(f *frame, expr *model.Expr) (xpath.Value, *Fault) { return r.query(f, expr, nil) }
+
+func truth(result xpath.Value, fault *Fault) (bool, *Fault) {
+	return fault == nil && xpath.Boolean(result), fault
+}
+
+// holds evaluates a condition. A missing one is true, and one that faults is not.
+func (r *run) holds(f *frame, condition *model.Expr) (bool, *Fault) {
+	if condition == nil {
+		return true, nil
+	}
+	return truth(r.eval(f, condition))
+}
+
+// evalAs evaluates an expression whose string value must have a certain form (section 8.3).
+func evalAs[T any](r *run, f *frame, expr *model.Expr, parse func(string) (T, error)) (parsed T, fault *Fault) {
+	result, fault := r.eval(f, expr)
+	if fault != nil {
+		return parsed, fault
+	}
+	parsed, err := parse(xpath.String(result))
+	if err != nil {
+		return parsed, newFault(invalidExpressionValue, "%s: %v", expr.Source, err)
+	}
+	return parsed, nil
+}
+
+func (r *run) unsignedInt(f *frame, expr *model.Expr) (int64, *Fault) {
+	result, fault := r.eval(f, expr)
+	if fault != nil {
+		return 0, fault
+	}
+	number := xpath.Number(result)
+	if number < 0 || number > math.MaxUint32 || number != math.Trunc(number) {
+		return 0, newFault(invalidExpressionValue, "%s is %.60q, and must be a whole number from 0 to %d",
+			expr.Source, xpath.String(result), uint32(math.MaxUint32))
+	}
+	return int64(number), nil
+}
+
+// oneText evaluates an expression that must give a simple value, or exactly one node.
+func (r *run) oneText(f *frame, expr *model.Expr) (string, *Fault) {
+	result, fault := r.eval(f, expr)
+	if fault != nil {
+		return "", fault
+	}
+	if nodes, ok := result.(xpath.NodeSet); ok && len(nodes) != 1 {
+		return "", notOneNode(expr, len(nodes))
+	}
+	return xpath.String(result), nil
+}
+
+func notOneNode(expr *model.Expr, count int) *Fault {
+	return newFault(selectionFailure, "%s selects %d nodes, and must select exactly one", expr.Source, count)
+}

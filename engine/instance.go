@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Status says whether an instance has ended, and how. Snapshots store the numbers.
+type Status uint8
+
+// The statuses.
+const (
+	Open       Status = iota
+	Completed         // also after the process's own handler has dealt with a fault
+	Faulted           // a fault left the process
+	Terminated        // by exit, or by an operator
+)
+
+func (s Status) String() string {
+	return [...]string{"open", "completed", "faulted", "terminated"}[s]
+}
+
+// Instance is the whole state of one run of a process: plain data, with no goroutine behind it.
+// It is not safe for concurrent use.
+type Instance struct {
+	id     uuid.UUID
+	status Status
+	fault  *Fault // what ended it, unless it completed
+	serial uint64 // the last number given to a frame, a ticket or a place in a queue
+	root   *frame // nil before the first event; once closed, it has no children
+
+	// The rest indexes the tree of frames, and is not stored.
+	frames    int
+	callers   int // open requests
+	ready     queue
+	timers    queue
+	tickets   map[uint64]*frame // calls and parked activities
+	locks     map[int]*lock
+	listeners *listenerIndex // nil until a message comes to a large instance
+}
+
+// NewInstance makes an instance whose first event is the Delivery that starts it.
+func NewInstance(id uuid.UUID) *Instance { return &Instance{id: id} }
+
+// Status says whether the instance has ended, and how.
+func (i *Instance) Status() Status { return i.status }
+
+// Fault is what ended a faulted or terminated instance, and nil for any other.
+func (i *Instance) Fault() *Fault { return i.fault }
+
+// Runnable reports that the last step reached its bound, and that Continue will go on with it.
+func (i *Instance) Runnable() bool { return len(i.ready) > 0 }
+
+// NextTimer is when the next Tick is due, if there is a timer.
+func (i *Instance) NextTimer() (time.Time, bool) {
+	if len(i.timers) == 0 {
+		return time.Time{}, false
+	}
+	return i.timers[0].due(), true
+}
+
+func (i *Instance) nextSerial() uint64 {
+	i.serial++
+	return i.serial
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"bytes"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// Message is immutable. Without WSDL it has one part, named "", whose Doc is the root element.
+type Message struct {
+	// ID is set on an inbound message, which the store keeps. Snapshots and trails refer to it by
+	// ID instead of copying it. A message that is sent on unchanged keeps its ID.
+	ID    uuid.UUID
+	Parts []Part
+}
+
+// Part is one named element of a message. A simple value is that element's text.
+type Part struct {
+	Name string
+	Doc  *xmldoc.Doc
+}
+
+// NewMessage makes a message without WSDL.
+func NewMessage(doc *xmldoc.Doc) *Message { return &Message{Parts: []Part{{Doc: doc}}} }
+
+// Part finds a part by its name, or returns nil.
+func (m *Message) Part(name string) *xmldoc.Doc {
+	for _, part := range m.Parts {
+		if part.Name == name {
+			return part.Doc
+		}
+	}
+	return nil
+}
+
+// String is the XML of its parts, one after another.
+func (m *Message) String() string {
+	var text bytes.Buffer
+	for _, part := range m.Parts {
+		text.Write(part.Doc.Bytes())
+	}
+	return text.String()
+}
+
+func (m *Message) stored() bool { return m != nil && m.ID != uuid.Nil }
+
+// asOneElement is the message as a link without WSDL carries it: its parts under one root.
+func (m *Message) asOneElement(name string) *Message {
+	root := xmldoc.NewElement(xmldoc.Name{Local: name})
+	for _, part := range m.Parts {
+		xmldoc.Append(root, xmldoc.Copy(part.Doc.Root()))
+	}
+	return NewMessage(xmldoc.Adopt(root))
+}
+
+// Encode gives the parts in a versioned form.
+func (m *Message) Encode() []byte { return pack(partRecords(m)) }
+
+// DecodeMessage reads what Encode wrote. It parses no XML.
+func DecodeMessage(id uuid.UUID, data []byte) (*Message, error) {
+	var parts []partRecord
+	if err := unpack("a message", data, &parts); err != nil {
+		return nil, err
+	}
+	return messageOf(id, parts), nil
+}
+
+type partRecord struct {
+	_    struct{} `cbor:",toarray"`
+	Name string
+	XML  []byte
+}
+
+func partRecords(m *Message) []partRecord {
+	parts := make([]partRecord, len(m.Parts))
+	for i, part := range m.Parts {
+		parts[i] = partRecord{Name: part.Name, XML: part.Doc.Bytes()}
+	}
+	return parts
+}
+
+func messageOf(id uuid.UUID, parts []partRecord) *Message {
+	m := &Message{ID: id, Parts: make([]Part, len(parts))}
+	for i, part := range parts {
+		m.Parts[i] = Part{Name: part.Name, Doc: xmldoc.Trusted(part.XML)}
+	}
+	return m
+}

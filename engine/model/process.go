@@ -1,0 +1,72 @@
+// Package model is a compiled process: what package compile makes and package engine runs.
+// Every name in it is resolved. It is immutable, and safe to share between instances.
+package model
+
+// Namespaces that the engine gives a meaning to.
+const (
+	NamespaceBPEL  = "http://docs.oasis-open.org/wsbpel/2.0/process/executable"
+	NamespaceBPELX = "http://schemas.oracle.com/bpel/extension"
+	NamespaceXSD   = "http://www.w3.org/2001/XMLSchema"
+	NamespaceWeir  = "urn:weir:1"
+)
+
+// Process is one executable process.
+type Process struct {
+	Name, Namespace, File string
+	Line                  int
+	Operations            []*Operation   // inbound, in document order
+	PartnerLinks          []*PartnerLink // every one, those of inner scopes too
+	// Routing is the same for two versions exactly when they derive the same keys from every message.
+	Routing    string
+	Root       *Scope
+	Activities []Activity // by ID
+}
+
+// Operation finds an inbound operation, or returns nil.
+func (p *Process) Operation(partnerLink, name string) *Operation {
+	for _, op := range p.Operations {
+		if op.Name == name && op.PartnerLink == partnerLink {
+			return op
+		}
+	}
+	return nil
+}
+
+// Operation is something that callers can send to the process.
+type Operation struct {
+	PartnerLink, Name string
+	Replies           bool       // request-response
+	Starts            bool       // it can create an instance
+	Inbounds          []*Inbound // the activities that take it, in document order
+	Lookups           []Lookup   // how its messages find an instance, most specific first
+	Reads             []string   // paths such as items/item/price that the process reads in its messages
+}
+
+// Binding is the protocol of a partner link.
+type Binding string
+
+// The bindings.
+const (
+	REST Binding = "rest"
+	SOAP Binding = "soap"
+)
+
+// Format is how a REST partner wants its requests written.
+type Format string
+
+// The formats.
+const (
+	JSON Format = "json"
+	XML  Format = "xml"
+)
+
+// PartnerLink is a declared conversation with a caller, a partner, or both.
+type PartnerLink struct {
+	Name                string
+	Line                int
+	Scope               *Scope
+	MyRole, PartnerRole string
+	Binding             Binding
+	Format              Format
+	URL                 string // empty if a descriptor is to give it
+}

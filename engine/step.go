@@ -1,0 +1,102 @@
+// Package engine runs WS-BPEL 2.0 processes as a pure function: Step applies one event to an
+// instance and returns its effects. It does no I/O and reads no clock. Section numbers in its
+// comments are the standard's.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/engine/model"
+)
+
+// The limits of one instance. Past any but the first, the activity raises w:limitExceeded.
+const (
+	// TurnsPerStep bounds a step. An activity takes a turn to start, and a loop one for each round.
+	TurnsPerStep = 1000
+	// FramesMax bounds the activities that are in progress at once, and the compensation handlers
+	// that one scope holds.
+	FramesMax = 100_000
+	// ValueBytesMax bounds the names and text of a value that an assign makes.
+	ValueBytesMax = 32 << 20
+)
+
+// ErrNotAwaited says that nothing waits for the event now, and that the instance is unchanged.
+// A message stays stored, and is offered again later.
+var ErrNotAwaited = errors.New("the instance does not wait for this event")
+
+// Event is one thing that happens to an instance. It carries all that a step may know of the world.
+type Event struct {
+	At    time.Time
+	Seed  uint64
+	Cause Cause
+}
+
+// Cause is a Delivery, Answer, Tick, Continue, Terminate or Repair.
+type Cause interface {
+	// apply changes nothing if it returns ErrNotAwaited.
+	apply(r *run) error
+}
+
+// Effects are what a step has to tell. They may leave only after the instance is committed.
+// What the instance waits for is read from its state, so that a crash and a normal step look alike.
+type Effects struct {
+	Replies    []Reply // with the faults for callers who can no longer be answered
+	Trail      []Entry
+	Correlated []string // the correlation values that were initiated, for search
+}
+
+// Reply answers the request whose message has the ID Request. Message is nil if it has no content.
+type Reply struct {
+	Request uuid.UUID
+	Message *Message
+	Fault   *Fault
+}
+
+// Step applies one event, and runs until every branch waits or TurnsPerStep is reached.
+// After any error but ErrNotAwaited, inst is unusable and the caller discards it.
+func Step(p *model.Process, inst *Instance, ev Event) (effects Effects, err error) {
+	if inst.status != Open {
+		return Effects{}, ErrNotAwaited
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			effects, err = Effects{}, fmt.Errorf("running process %s: panic: %v\n%s", p.Name, cause, debug.Stack())
+		}
+	}()
+	r := &run{Instance: inst, process: p, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
+	if err := ev.Cause.apply(r); err != nil {
+		return Effects{}, err
+	}
+	r.drain()
+	return r.effects, nil
+}
+
+// Continue goes on after a step that reached its bound.
+type Continue struct{}
+
+func (Continue) apply(r *run) error {
+	if !r.Runnable() {
+		return ErrNotAwaited
+	}
+	return nil
+}
+
+// Terminate is an operator ending the instance. No handlers run.
+type Terminate struct{ Note string }
+
+func (t Terminate) apply(r *run) error {
+	r.end(Terminated, &Fault{Name: terminated, Detail: withNote("an operator terminated the instance", t.Note)})
+	return nil
+}
+
+func withNote(what, note string) string {
+	if note == "" {
+		return what
+	}
+	return what + ": " + note
+}

@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/weir-engine/weir/engine/model"
+)
+
+// Tick fires the one earliest timer, if it is due at the event's time.
+type Tick struct{}
+
+func (Tick) apply(r *run) error {
+	if due, ok := r.NextTimer(); !ok || due.After(r.now) {
+		return ErrNotAwaited
+	}
+	f := r.timers[0]
+	r.record(EntryTimer, r.baseOf(f), "", nil)
+	r.settle(f, r.behaviour(f).(sleeper).ring(r, f))
+	return nil
+}
+
+// wait is section 10.7.
+type wait model.Wait
+
+func (a *wait) run(r *run, f *frame) outcome {
+	due, fault := r.dueTime(f, a.Timer)
+	if fault != nil {
+		return endedBy(fault)
+	}
+	if !due.After(r.now) {
+		r.record(EntryDone, &a.Base, "its time had already come", nil)
+		return completed
+	}
+	r.record(EntryWaiting, &a.Base, "until "+due.Format(time.RFC3339Nano), nil)
+	r.setTimer(f, due)
+	return waiting
+}
+
+func (*wait) ring(*run, *frame) outcome { return completed }
+
+// dueTime evaluates a timer. One that is overdue is due now.
+func (r *run) dueTime(f *frame, timer model.Timer) (due time.Time, fault *Fault) {
+	if timer.For != nil {
+		var duration model.Duration
+		duration, fault = evalAs(r, f, timer.For, model.ParseDuration)
+		due = duration.After(r.now)
+	} else {
+		due, fault = evalAs(r, f, timer.Until, model.ParseDeadline)
+	}
+	if due.Before(r.now) {
+		due = r.now
+	}
+	return due, fault
+}
