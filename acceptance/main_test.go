@@ -1,0 +1,60 @@
+// Package acceptance tries Weir as its users do: the built binary, real processes as nodes, a
+// real Postgres, and partners on loopback.
+package acceptance
+
+import (
+	"flag"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weir-engine/weir/dehydration/pgtest"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	// These tests mostly wait, so more of them can run at once than there are cores.
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		log.Fatal(err)
+	}
+	dir, err := os.MkdirTemp("", "weir-acceptance-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "weir")
+	build := exec.Command("go", "build", "-o", binary)
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Args = append(build.Args, "-race")
+	}
+	build.Args = append(build.Args, "../cmd/weir")
+	if out, err := build.CombinedOutput(); err != nil {
+		log.Panicf("building weir: %v\n%s", err, out)
+	}
+	pgtest.Main(m)
+}
+
+// patience is how long a test waits for what must happen. It is no measure of speed.
+const patience = 2 * time.Minute
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for began := time.Now(); !holds(); time.Sleep(min(10*time.Millisecond+time.Since(began)/20, 200*time.Millisecond)) {
+		if time.Since(began) > patience {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func want[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}

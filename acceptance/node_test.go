@@ -1,0 +1,122 @@
+package acceptance
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"testing"
+
+	"github.com/weir-engine/weir/dehydration/pgtest"
+)
+
+const token = "acceptance-admin-token"
+
+// A node is a `weir serve` process.
+type node struct {
+	t      *testing.T
+	args   []string
+	log    string
+	url    string
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+// newNode starts a node on a database of its own, with settings as its weir.yaml if there are any.
+func newNode(t *testing.T, settings string) *node {
+	t.Helper()
+	return nodeOn(t, pgtest.Database(t), settings)
+}
+
+func nodeOn(t *testing.T, databaseURL, settings string) *node {
+	t.Helper()
+	args := []string{"serve", "--listen", "127.0.0.1:0", "--data-dir", t.TempDir()}
+	if databaseURL != "" {
+		args = append(args, "--database-url", databaseURL)
+	}
+	if settings != "" {
+		args = append(args, "--config", writeFile(t, "weir.yaml", settings))
+	}
+	return launch(t, args...)
+}
+
+func launch(t *testing.T, args ...string) *node {
+	t.Helper()
+	n := &node{t: t, args: args, log: filepath.Join(t.TempDir(), "log")}
+	t.Cleanup(func() {
+		n.kill()
+		if log := n.logged(); t.Failed() {
+			t.Logf("the node's log ends:\n%s", log[max(0, len(log)-4000):])
+		}
+	})
+	n.start()
+	return n
+}
+
+var listening = regexp.MustCompile(`listening on (http://\S+)`)
+
+func (n *node) start() {
+	n.t.Helper()
+	log, err := os.Create(n.log)
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	defer log.Close()
+	cmd, exited := exec.Command(binary, n.args...), make(chan struct{})
+	cmd.Env = append(os.Environ(), "WEIR_TOKEN="+token)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		n.t.Fatal(err)
+	}
+	n.cmd, n.exited = cmd, exited
+	go func() {
+		_ = cmd.Wait() // the tests that care read ProcessState
+		close(exited)
+	}()
+	eventually(n.t, "the node to listen", func() bool {
+		select {
+		case <-exited:
+			n.t.Fatalf("the node ended with %v", cmd.ProcessState)
+		default:
+		}
+		found := listening.FindSubmatch(n.logged())
+		if found != nil {
+			n.url = string(found[1])
+		}
+		return found != nil
+	})
+}
+
+func (n *node) logged() []byte {
+	log, err := os.ReadFile(n.log)
+	if err != nil {
+		return fmt.Append(nil, err)
+	}
+	return log
+}
+
+func (n *node) signal(s syscall.Signal) { _ = n.cmd.Process.Signal(s) } // it may have ended already
+
+func (n *node) kill() {
+	n.signal(syscall.SIGKILL)
+	n.awaitExit()
+}
+
+func (n *node) awaitExit() {
+	<-n.exited
+	for _, sign := range []string{"DATA RACE", "panic"} {
+		if bytes.Contains(n.logged(), []byte(sign)) {
+			n.t.Errorf("the node's log shows %q:\n%s", sign, n.logged())
+		}
+	}
+}
+
+// crash is kill -9, and a new start on the same data.
+func (n *node) crash() {
+	n.t.Helper()
+	n.kill()
+	n.start()
+}
