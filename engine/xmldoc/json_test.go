@@ -115,7 +115,7 @@ func TestCopyOfAnItemIsNoArray(t *testing.T) {
 
 // jsonString is spelled as ToJSON spells it.
 func (g generator) jsonString() string {
-	return `"` + g.some(3, "a", "1", " ", "_", "_x", "_x0041", "_x0041_", ":", "@", "#text", "xmlns", "item", "é", "😀", "\U000F0000", "\uFFFF", "<&]]>",
+	return `"` + g.some("a", "1", " ", "_", "_x", "_x0041", "_x0041_", ":", "@", "#text", "xmlns", "item", "é", "😀", "\U000F0000", "\uFFFF", "<&]]>",
 		`\"`, `\\`, `\\u0041`, `\r\n`, `\t`, `\b`, `\u0000`, `\ud800-`, `\udc00`) + `"`
 }
 
@@ -163,7 +163,7 @@ func TestJSONIsValidWhateverTheMarks(t *testing.T) {
 	t.Parallel()
 	g := generator{rand.New(rand.NewPCG(5, 5))}
 	junk := func() string {
-		return g.some(3, "1", "-", "e", ".", " ", "a@", "@", "true", `"`, `\u`, `\uD800`, "\xff", "\x00")
+		return g.some("1", "-", "e", ".", " ", "a@", "@", "true", `"`, `\u`, `\uD800`, "\xff", "\x00")
 	}
 	for range 3000 {
 		root := parse(t, g.document())

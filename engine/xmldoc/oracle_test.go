@@ -19,9 +19,10 @@ type generator struct{ *rand.Rand }
 
 func (g generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
-func (g generator) some(most int, choices ...string) string {
+// some joins up to three of the choices.
+func (g generator) some(choices ...string) string {
 	var out strings.Builder
-	for range g.IntN(most + 1) {
+	for range g.IntN(4) {
 		out.WriteString(g.pick(choices...))
 	}
 	return out.String()
@@ -38,7 +39,7 @@ func (g generator) element(depth int, declarations string) string {
 	out.WriteString("<" + name + declarations + g.pick("", "", ` xmlns="u:1"`, ` xmlns="u:3"`, ` xmlns=""`))
 	for _, attr := range []string{"x", "p:x", "q:y", "xml:lang"} {
 		if g.IntN(4) == 0 {
-			out.WriteString(g.pick(" ", "\n") + attr + g.pick("=", " = ") + `"` + g.some(3, "v", " ", "'", ">", "&quot;", "&#10;", "&#x9;", "😀") + `"`)
+			out.WriteString(g.pick(" ", "\n") + attr + g.pick("=", " = ") + `"` + g.some("v", " ", "'", ">", "&quot;", "&#10;", "&#x9;", "😀") + `"`)
 		}
 	}
 	if depth == 0 {
@@ -46,7 +47,7 @@ func (g generator) element(depth int, declarations string) string {
 	}
 	out.WriteString(">")
 	for range g.IntN(4) {
-		out.WriteString(g.some(3, "text", " ", "\r\n", "\r", "]", " >", "&lt;", "&amp;", "&#13;", "€", "\uFFFD", "<![CDATA[<&]]]>", "<!-- c-c -->", "<?pi d?>"))
+		out.WriteString(g.some("text", " ", "\r\n", "\r", "]", " >", "&lt;", "&amp;", "&#13;", "€", "\uFFFD", "<![CDATA[<&]]]>", "<!-- c-c -->", "<?pi d?>"))
 		out.WriteString(g.element(g.IntN(depth), g.pick("", "", ` xmlns:p="u:2"`, ` xmlns:q="u:3"`)))
 	}
 	return out.String() + "</" + name + g.pick(">", " >")
