@@ -70,7 +70,7 @@ func TestDeployAndCheckFromTheCommandLine(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "")
 	n.weir("check", "samples/hello", "samples/order").expect(t, 0)
-	broken := writeFile(t, "Broken.bpel", process("P", "", "\n"+invoke("a", "missing"), "\n"+reply("start", "absent")))
+	broken := writeFile(t, "Broken.bpel", process("P", "", "\n"+invoke("a", "missing"), "\n"+reply("absent")))
 	for _, command := range []string{"check", "deploy"} {
 		n.weir(command, broken).expect(t, 1, broken+":16: ", "missing", broken+":17: ", "absent")
 	}

@@ -125,7 +125,7 @@ func TestInstanceEndsOnTheVersionItStartedOn(t *testing.T) {
 func TestRetireAndDelete(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "")
-	n.deploy("default", "p", process("P", "", receive("approve"), reply("start", "later")))
+	n.deploy("default", "p", process("P", "", receive("approve"), reply("later")))
 	n.invoke("default/P/start", withID(1), "Prefer", "wait=0").expect(t, 504, "messageId")
 	caller := make(chan response)
 	go func() { caller <- n.invoke("default/P/start", withID(2), "Prefer", "wait=100") }()

@@ -143,7 +143,7 @@ func TestIdempotencyKeyStartsOneInstance(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "")
 	p := newPartner(t, nil)
-	n.deploy("default", "p", process("P", p.url, invoke("work", "first"), reply("start", "answer")))
+	n.deploy("default", "p", process("P", p.url, invoke("work", "first"), reply("answer")))
 	inParallel(100, func(i int) {
 		id := i % 5
 		if r := n.invoke("default/P/start", withID(id), "Idempotency-Key", strconv.Itoa(id)); r.status != 200 || !idInBody.MatchString(r.body) ||

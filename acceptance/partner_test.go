@@ -84,7 +84,7 @@ func (p *partner) awaitInFlight(t *testing.T, count int) {
 	})
 }
 
-// A gate holds a partner's calls: each waits for a pass, or for the gate to open.
+// A gate holds a partner's calls until it opens.
 type gate chan struct{}
 
 func (g gate) hold(call partnerCall) int {
@@ -95,5 +95,4 @@ func (g gate) hold(call partnerCall) int {
 	return http.StatusOK
 }
 
-func (g gate) pass() { g <- struct{}{} }
 func (g gate) open() { close(g) }

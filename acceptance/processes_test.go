@@ -47,8 +47,9 @@ func invoke(operation, variable string) string {
 	return fmt.Sprintf(`<invoke name="%s" partnerLink="partner" operation="%[1]s" inputVariable="%s" outputVariable="answer"/>`, operation, variable)
 }
 
-func reply(operation, variable string) string {
-	return fmt.Sprintf(`<reply partnerLink="client" operation="%s" variable="%s"/>`, operation, variable)
+// reply answers the message that started the instance.
+func reply(variable string) string {
+	return fmt.Sprintf(`<reply partnerLink="client" operation="start" variable="%s"/>`, variable)
 }
 
 func wait(seconds int) string { return fmt.Sprintf(`<wait><for>'PT%dS'</for></wait>`, seconds) }

@@ -90,7 +90,7 @@ type item struct {
 	Actions                                                                   []string
 }
 
-type message struct{ ID, State, InstanceID, Reply string }
+type message struct{ ID, State, InstanceID string }
 
 func (n *node) deploy(domain, name, source string) {
 	n.t.Helper()
@@ -104,9 +104,9 @@ func (n *node) invoke(target, body string, headers ...string) response {
 }
 
 // accept sends a one-way message, and returns its id.
-func (n *node) accept(target, body string, headers ...string) string {
+func (n *node) accept(target, body string) string {
 	n.t.Helper()
-	return decode[struct{ MessageID string }](n.t, n.invoke(target, body, headers...).expect(n.t, 202)).MessageID
+	return decode[struct{ MessageID string }](n.t, n.invoke(target, body).expect(n.t, 202)).MessageID
 }
 
 // flood sends one-way messages with the ids from 1 to count.

@@ -56,7 +56,7 @@ func TestWaitsFireOnce(t *testing.T) {
 func TestCallerGetsItsReplyAfterAWaitThatHoldsNoThread(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, oneThread)
-	n.deploy("default", "p", process("P", "", wait(3), reply("start", "first")))
+	n.deploy("default", "p", process("P", "", wait(3), reply("first")))
 	began := time.Now()
 	inParallel(20, func(id int) {
 		body := fmt.Sprintf(`{"id":%d,"tags":["a"],"ok":true}`, id)

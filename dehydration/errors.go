@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -39,7 +39,7 @@ func unreachable(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const readOnly = "25006" // a standby, after a failover
 		// Classes: connection exception, insufficient resources, operator intervention, system error.
-		return pgErr.Code == readOnly || strings.Contains("08 53 57 58", pgErr.Code[:2])
+		return pgErr.Code == readOnly || slices.Contains([]string{"08", "53", "57", "58"}, pgErr.Code[:2])
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||

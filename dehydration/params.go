@@ -65,11 +65,6 @@ func toIDs(raw []scanID) []uuid.UUID {
 	return pluck(raw, func(id scanID) uuid.UUID { return uuid.UUID(id) })
 }
 
-func rowToID(row pgx.CollectableRow) (id uuid.UUID, err error) {
-	err = row.Scan((*scanID)(&id))
-	return id, err
-}
-
 // collect appends the rows of a queued query to out.
 func collect[T any](query *pgx.QueuedQuery, out *[]T, scan pgx.RowToFunc[T]) {
 	query.Query(func(rows pgx.Rows) (err error) {

@@ -82,6 +82,14 @@ func (s *Store) CountInstances(ctx context.Context, q InstanceQuery) (count int6
 	return count, failed("counting instances", err)
 }
 
+// DomainOf gives the domain of the message or instance with this id, or "" if there is none.
+func (s *Store) DomainOf(ctx context.Context, id uuid.UUID) (domain string, err error) {
+	err = s.pool.QueryRow(ctx, `
+		select coalesce((select domain from message where id = $1),
+			(select domain from process where id = (select process_id from instance where id = $1)), '')`, pgUUID(id)).Scan(&domain)
+	return domain, failed("finding a domain", err)
+}
+
 // Trail is the encoded audit entries of one checkpoint.
 type Trail struct {
 	Version int32

@@ -71,9 +71,9 @@ func (b bench) wantMessage(id uuid.UUID, state MessageState, instance uuid.UUID)
 	}
 }
 
-func (b bench) claim(node NodeID, limit int) []Claim {
+func (b bench) claim(node NodeID) []Claim {
 	b.t.Helper()
-	claims, _, err := b.Claim(b.t.Context(), node, "d", limit)
+	claims, _, err := b.Claim(b.t.Context(), node, "d", 10)
 	b.check(err)
 	return claims
 }
@@ -150,13 +150,13 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 	b.accept(KindCallback, Digest("key"))
 
 	const frozen, heir NodeID = 1, 2
-	if claims := b.claim(frozen, 10); len(claims) != 2 || len(b.claim(heir, 10)) != 0 {
+	if claims := b.claim(frozen); len(claims) != 2 || len(b.claim(heir)) != 0 {
 		t.Fatalf("want one start and one instance claimed, once; got %v", claims)
 	}
 	holdings, err := b.Holdings(ctx, heir) // the frozen node is in no table, so it counts as gone
 	b.check(err)
 	b.check(b.Release(ctx, holdings, time.Now()))
-	if claims := b.claim(heir, 10); len(claims) != 2 {
+	if claims := b.claim(heir); len(claims) != 2 {
 		t.Fatalf("the heir claimed %v", claims)
 	}
 
@@ -190,14 +190,14 @@ func TestTimerJobIsPartOfTheCheckpoint(t *testing.T) {
 
 	next, err := b.WakeDue(t.Context(), due.Add(-time.Second))
 	b.check(err)
-	if !next.Equal(due) || len(b.claim(1, 10)) != 0 {
+	if !next.Equal(due) || len(b.claim(1)) != 0 {
 		t.Fatalf("it woke early, or is due at %v", next)
 	}
 	for range 2 {
 		_, err = b.WakeDue(t.Context(), due)
 		b.check(err)
 	}
-	if claims := b.claim(1, 10); len(claims) != 1 || claims[0].InstanceID != c.ID {
+	if claims := b.claim(1); len(claims) != 1 || claims[0].InstanceID != c.ID {
 		t.Errorf("claimed %v", claims)
 	}
 }

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/weir-engine/weir/dehydration"
@@ -31,9 +32,9 @@ func (s *Service) Message(ctx context.Context, id string) (Message, error) {
 		return Message{}, err
 	}
 	if f := reply.Fault; f != nil {
-		m.Fault = &Fault{Name: f.Name.Local, Namespace: f.Name.Space, Detail: f.Detail, Data: text(f.Data, row.JSON)}
+		m.Fault = &Fault{Name: f.Name.Local, Namespace: f.Name.Space, Detail: f.Detail, Data: value(f.Data, row.JSON)}
 	}
-	m.Reply = text(reply.Message, row.JSON)
+	m.Reply = value(reply.Message, row.JSON)
 	return m, nil
 }
 
@@ -57,6 +58,18 @@ func (s *Service) processName(id int32) string {
 	return ""
 }
 
+// value puts a message in a JSON document: as JSON itself, or as XML in a string.
+func value(m *engine.Message, asJSON bool) json.RawMessage {
+	if m == nil {
+		return nil
+	}
+	if asJSON && len(m.Parts) == 1 {
+		return json.RawMessage(text(m, true))
+	}
+	quoted, _ := json.Marshal(text(m, false)) // a string always encodes
+	return quoted
+}
+
 // text shows a message's parts, one to a line.
 func text(m *engine.Message, asJSON bool) string {
 	if m == nil {
@@ -67,7 +80,7 @@ func text(m *engine.Message, asJSON bool) string {
 		if asJSON {
 			lines[i] = string(xmldoc.ToJSON(part.Doc.Root()))
 		} else {
-			lines[i] = string(part.Doc.Bytes())
+			lines[i] = string(part.Doc.Unmarked())
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -4,6 +4,8 @@ package recovery
 
 import (
 	"cmp"
+	"context"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -64,6 +66,14 @@ func parseID(what, text string) (uuid.UUID, error) {
 
 func unknown(what, id string) error {
 	return problem.New(problem.NotFound, "unknown_"+what, "there is no %s %q", what, id)
+}
+
+// DomainOf finds the domain of a message, an instance or an item, whatever its state. It is empty
+// if the id is none of them.
+func (s *Service) DomainOf(ctx context.Context, id string) (string, error) {
+	owner, _, _ := strings.Cut(id, ".")
+	parsed, _ := uuid.Parse(owner)
+	return s.store.DomainOf(ctx, parsed)
 }
 
 // optional shows the zero id as none.

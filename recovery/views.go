@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/weir-engine/weir/dehydration"
@@ -42,16 +43,16 @@ type Message struct {
 	AcceptedAt time.Time                `json:"acceptedAt"`
 	InstanceID string                   `json:"instanceId,omitempty"`
 	Note       string                   `json:"note,omitempty" doc:"Why it failed or was aborted."`
-	Reply      string                   `json:"reply,omitempty" doc:"The reply's body, in the format of the request."`
+	Reply      json.RawMessage          `json:"reply,omitempty" doc:"The reply's body, in the request's format; XML is a string."`
 	Fault      *Fault                   `json:"fault,omitempty" doc:"The fault that it got in place of a reply."`
 }
 
 // Fault is a fault that answered a message.
 type Fault struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace,omitempty"`
-	Detail    string `json:"detail,omitempty"`
-	Data      string `json:"data,omitempty"`
+	Name      string          `json:"name"`
+	Namespace string          `json:"namespace,omitempty"`
+	Detail    string          `json:"detail,omitempty"`
+	Data      json.RawMessage `json:"data,omitempty"`
 }
 
 // Item is a piece of work that is stuck.

@@ -32,7 +32,7 @@ func (a Adapter) Call(ctx context.Context, call engine.Call, endpoint domains.En
 		if doc := call.Message.Parts[0].Doc; format == model.JSON {
 			request.Body = xmldoc.ToJSON(doc.Root())
 		} else {
-			request.Body = doc.Bytes()
+			request.Body = doc.Unmarked()
 		}
 	}
 	answer, fault := a.Client.Do(ctx, request)

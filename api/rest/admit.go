@@ -73,7 +73,11 @@ func (c call) narrow(domain string) ([]string, error) {
 }
 
 // conceal makes what is in another's domain look as if it did not exist.
-func (c call) conceal(what, id, domain string, err error) error {
+func (s *server) conceal(c call, what, id string) error {
+	if c.caller.Domains == nil {
+		return nil
+	}
+	domain, err := s.Recovery.DomainOf(c, id)
 	if err == nil && !c.caller.Sees(domain) {
 		return problem.New(problem.NotFound, "unknown_"+what, "there is no %s %q", what, id)
 	}

@@ -111,27 +111,21 @@ func (s *server) countInstances(c call, in *InstanceQuery) (Count, error) {
 }
 
 func (s *server) getInstance(c call, in *IDPath) (recovery.InstanceDetail, error) {
-	instance, err := s.Recovery.Instance(c, in.ID)
-	return instance, c.conceal("instance", in.ID, instance.Domain, err)
-}
-
-// mayTouch looks a thing up, to learn its domain, only for a token that is not for all of them.
-func mayTouch[T any](c call, in *IDPath, get func(call, *IDPath) (T, error)) (err error) {
-	if c.caller.Domains != nil {
-		_, err = get(c, in)
+	if err := s.conceal(c, "instance", in.ID); err != nil {
+		return recovery.InstanceDetail{}, err
 	}
-	return err
+	return s.Recovery.Instance(c, in.ID)
 }
 
 func (s *server) getAudit(c call, in *auditInput) (page recovery.Page[recovery.AuditEntry], err error) {
-	if err := mayTouch(c, &in.IDPath, s.getInstance); err != nil {
+	if err := s.conceal(c, "instance", in.ID); err != nil {
 		return page, err
 	}
 	return s.Recovery.Audit(c, in.ID, in.paging())
 }
 
 func (s *server) terminate(c call, in *terminateInput) (Done, error) {
-	if err := mayTouch(c, &in.IDPath, s.getInstance); err != nil {
+	if err := s.conceal(c, "instance", in.ID); err != nil {
 		return Done{}, err
 	}
 	return Done{ID: in.ID, Action: "terminate"}, s.Recovery.Terminate(c, in.ID, in.Body.note())

@@ -169,7 +169,7 @@ func render(doc *xmldoc.Doc, as format) []byte {
 	if as == formatJSON {
 		return xmldoc.ToJSON(doc.Root())
 	}
-	return doc.Bytes()
+	return doc.Unmarked()
 }
 
 func replyBody(receipt dispatcher.Receipt, as format) []byte {

@@ -95,6 +95,8 @@ func newExample(doc *xmldoc.Doc) Example {
 }
 
 func (s *server) getMessage(c call, in *IDPath) (recovery.Message, error) {
-	message, err := s.Recovery.Message(c, in.ID)
-	return message, c.conceal("message", in.ID, message.Domain, err)
+	if err := s.conceal(c, "message", in.ID); err != nil {
+		return recovery.Message{}, err
+	}
+	return s.Recovery.Message(c, in.ID)
 }

@@ -55,12 +55,14 @@ func (s *server) listRecovery(c call, in *recoveryListInput) (page recovery.Page
 }
 
 func (s *server) getItem(c call, in *IDPath) (recovery.ItemDetail, error) {
-	item, err := s.Recovery.Item(c, in.ID)
-	return item, c.conceal("item", in.ID, item.Domain, err)
+	if err := s.conceal(c, "item", in.ID); err != nil {
+		return recovery.ItemDetail{}, err
+	}
+	return s.Recovery.Item(c, in.ID)
 }
 
 func (s *server) act(c call, in *actionInput) (Done, error) {
-	if err := mayTouch(c, &in.IDPath, s.getItem); err != nil {
+	if err := s.conceal(c, "item", in.ID); err != nil {
 		return Done{}, err
 	}
 	return Done{ID: in.ID, Action: string(in.Action)}, s.Recovery.Act(c, in.ID, in.Action, in.Body.note())

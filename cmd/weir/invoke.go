@@ -101,8 +101,8 @@ func (s *session) follow(messageID string, withReply bool) error {
 	if err != nil {
 		return err
 	}
-	if withReply && message.Reply != "" {
-		s.say("%s", message.Reply)
+	if withReply && message.Reply != nil {
+		s.say("%s", bodyText(message.Reply))
 	}
 	if s.output == outputJSON {
 		printJSON(s.out, instance)

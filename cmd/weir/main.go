@@ -52,7 +52,7 @@ func printError(w io.Writer, err error) {
 	if p, ok := errors.AsType[*rest.Problem](err); ok {
 		printFindings(w, p.Errors)
 		if p.Fault != nil && p.Fault.Data != nil {
-			fmt.Fprintln(w, harmless(string(p.Fault.Data)))
+			fmt.Fprintln(w, harmless(bodyText(p.Fault.Data)))
 		}
 	}
 }

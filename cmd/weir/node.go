@@ -132,7 +132,7 @@ type node struct {
 }
 
 func assemble(ctx context.Context, options nodeOptions, settings []byte) (_ *node, err error) {
-	n := &node{server: http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}}
+	n := &node{server: http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute}}
 	if n.store, err = dehydration.Open(ctx, options.databaseURL); err != nil {
 		return nil, err
 	}

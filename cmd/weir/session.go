@@ -84,8 +84,8 @@ func verb(use, short string, args int, run func(args []string) error) *cobra.Com
 	}
 }
 
-// show sends a request, and prints its answer: as it came for scripts, and by print for people.
-func show[T any](s *session, request client.Request, print func(T)) error {
+// show sends a request, and prints its answer: as it came for scripts, and by describe for people.
+func show[T any](s *session, request client.Request, describe func(T)) error {
 	response, err := s.client.Do(s.ctx, request)
 	if refusal, ok := errors.AsType[*rest.Problem](err); ok && s.output == outputJSON {
 		printJSON(s.out, refusal)
@@ -103,7 +103,7 @@ func show[T any](s *session, request client.Request, print func(T)) error {
 			return err
 		}
 	}
-	print(answer)
+	describe(answer)
 	return nil
 }
 
