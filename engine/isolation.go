@@ -19,8 +19,14 @@ func (i *Instance) lockOf(f *frame) *lock {
 	return l
 }
 
-// acquire reports whether f holds the lock. If not, f has another turn when it does.
+// acquire reports whether f may go on under the lock. If not, f has another turn when it may.
 func (r *run) acquire(f *frame, number int) bool {
+	// An isolated scope in a handler may compensate a scope of its own lock.
+	for outer := f.parent.nearestScope(); outer != nil; outer = outer.parent.nearestScope() {
+		if outer.scope.locked && outer.scope.lock == number {
+			return true
+		}
+	}
 	f.scope.lock = number
 	l := r.lockOf(f)
 	if l.held && !f.scope.locked {

@@ -97,7 +97,7 @@ func (r *run) settle(f *frame, o outcome) {
 func (r *run) complete(f *frame) (*frame, outcome) {
 	r.remove(f)
 	parent := f.parent
-	if !f.terminated {
+	if !f.terminated && !f.compensating() {
 		base := r.baseOf(f)
 		if fault := r.decideLinks(parent, base); fault != nil {
 			return r.raise(parent, r.locate(fault, base))

@@ -18,8 +18,8 @@ type scopeState struct {
 	completedAt uint64        // a serial number; 0 while it has not completed
 }
 
-// compensating reports whether a frame with this state runs the scope's compensation handler.
-func (s *scopeState) compensating() bool { return s.completedAt != 0 }
+// compensating reports whether f is a scope that has completed, back to run its compensation handler.
+func (f *frame) compensating() bool { return f.scope != nil && f.scope.completedAt != 0 }
 
 // scope is section 12. The phases in frame.go are its life cycle.
 type scope model.Scope
@@ -78,7 +78,7 @@ func (a *scope) enter(r *run, f *frame) outcome {
 	if a.Lock != 0 && !r.acquire(f, a.Lock) {
 		return waiting
 	}
-	if f.scope.compensating() {
+	if f.compensating() {
 		r.record(EntryCompensating, &a.Base, "", nil)
 		return a.handle(r, f, a.Compensation)
 	}
@@ -141,7 +141,7 @@ func (a *scope) leave(r *run, f *frame, fault *Fault) outcome {
 		return endedBy(fault)
 	}
 	a.abandonRequests(r, f, fault)
-	if !f.scope.compensating() {
+	if !f.compensating() {
 		// Its own sources are not decided yet, but nothing inside it will run again.
 		for _, link := range a.Leaving {
 			if link.Source != a.ID {

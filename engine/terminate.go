@@ -13,7 +13,7 @@ func (r *run) terminate(f *frame) {
 		return
 	}
 	f.terminated = true
-	if f.scope != nil && f.phase >= phaseFaulted && !f.scope.compensating() {
+	if f.scope != nil && f.phase >= phaseFaulted && !f.compensating() {
 		return // fault handling that has begun is allowed to finish
 	}
 	r.stopWaiting(f)

@@ -1,0 +1,140 @@
+package engine_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/compile"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+var epoch = time.Date(2030, time.January, 31, 0, 0, 0, 0, time.UTC)
+
+// header is on one line, so that lines count from the content's first.
+const header = `<process name="P" targetNamespace="urn:test" xmlns="` + model.NamespaceBPEL + `" xmlns:bpel="` + model.NamespaceBPEL +
+	`" xmlns:bpelx="` + model.NamespaceBPELX + `" xmlns:xsd="` + model.NamespaceXSD + `" xmlns:w="urn:weir:1" xmlns:t="urn:test">` +
+	`<partnerLinks><partnerLink name="c" myRole="r" w:binding="rest"/><partnerLink name="p" partnerRole="r" w:binding="rest"/></partnerLinks>`
+
+// shorthand keeps the processes of tests short.
+var shorthand = strings.NewReplacer(
+	"<START/>", `<receive partnerLink="c" operation="start" createInstance="yes"/>`,
+	"<START ", `<receive partnerLink="c" operation="start" createInstance="yes" `, "</START>", "</receive>",
+	"<ANY ", `<variable type="xsd:anyType" `,
+)
+
+// build compiles the content of a process whose caller is the partner link c, and whose partner is p.
+func build(t testing.TB, content string) *model.Process {
+	t.Helper()
+	result := compile.Bundle(compile.Files{"p.bpel": []byte(header + shorthand.Replace(content) + "</process>")})
+	if len(result.Errors) > 0 {
+		t.Fatalf("compiling: %v\n%s", result.Errors, content)
+	}
+	return result.Processes[0]
+}
+
+// world plays the dispatcher and the store for one instance.
+type world struct {
+	t         testing.TB
+	process   *model.Process
+	instance  *engine.Instance
+	now       time.Time
+	dehydrate bool // after every step
+	stored    map[uuid.UUID][]byte
+	observe   func(engine.Effects)
+}
+
+func newWorld(t testing.TB, p *model.Process, dehydrate bool) *world {
+	return &world{
+		t: t, process: p, instance: engine.NewInstance(uuid.UUID{1}), now: epoch, dehydrate: dehydrate,
+		stored: map[uuid.UUID][]byte{}, observe: func(engine.Effects) {},
+	}
+}
+
+func check[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// body reads XML or JSON. Nothing is no message.
+func body(root, text string) *engine.Message {
+	switch {
+	case text == "":
+		return nil
+	case text[0] == '<':
+		return engine.NewMessage(check(xmldoc.Parse([]byte(text), "")))
+	}
+	return engine.NewMessage(check(xmldoc.FromJSON([]byte(text), "", root)))
+}
+
+// delivery stores a message, whose ID is its number.
+func (w *world) delivery(operation, text string) engine.Delivery {
+	m := body(operation, text)
+	binary.BigEndian.PutUint32(m.ID[:], uint32(len(w.stored)+1))
+	w.stored[m.ID] = m.Encode()
+	return engine.Delivery{Operation: w.process.Operation("c", operation), Message: m}
+}
+
+// step reports whether the event was awaited.
+func (w *world) step(cause engine.Cause) bool {
+	w.t.Helper()
+	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause})
+	if errors.Is(err, engine.ErrNotAwaited) {
+		return false
+	}
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	if w.dehydrate {
+		w.reload()
+	}
+	w.observe(effects)
+	return true
+}
+
+// settle is step, and then as many more as the instance asks for.
+func (w *world) settle(cause engine.Cause) bool {
+	w.t.Helper()
+	awaited := w.step(cause)
+	for w.instance.Runnable() {
+		w.step(engine.Continue{})
+	}
+	return awaited
+}
+
+func (w *world) reload() {
+	w.t.Helper()
+	snapshot, refs, err := w.instance.Encode()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	messages := map[uuid.UUID]*engine.Message{}
+	for _, id := range refs {
+		messages[id] = check(engine.DecodeMessage(id, w.stored[id]))
+	}
+	w.instance = check(engine.DecodeInstance(snapshot, messages))
+}
+
+// advance moves the clock on. Each timer fires on time or, after an outage, at the end.
+func (w *world) advance(d time.Duration, outage bool) {
+	end := w.now.Add(d)
+	for {
+		due, ok := w.instance.NextTimer()
+		if !ok || due.After(end) {
+			w.now = end
+			return
+		}
+		if w.now = due; outage {
+			w.now = end
+		}
+		w.settle(engine.Tick{})
+	}
+}

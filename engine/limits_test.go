@@ -1,0 +1,104 @@
+package engine_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weir-engine/weir/engine"
+)
+
+func forEach(parallel string, count int, scope string) string {
+	return fmt.Sprintf(`<forEach counterName="i" parallel=%q><startCounterValue>1</startCounterValue>`+
+		`<finalCounterValue>%d</finalCounterValue><scope>%s</scope></forEach>`, parallel, count, scope)
+}
+
+func started(t *testing.T, content string) *world {
+	t.Helper()
+	w := newWorld(t, build(t, content), false)
+	w.settle(w.delivery("start", `{"id":1}`))
+	return w
+}
+
+func (w *world) snapshotSize() int {
+	snapshot, _, err := w.instance.Encode()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return len(snapshot)
+}
+
+func TestAnEndlessLoopYieldsAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, build(t, `<sequence><START/><while><condition>true()</condition><scope><empty/></scope></while></sequence>`), true)
+	w.observe = func(effects engine.Effects) {
+		if len(effects.Trail) > engine.TurnsPerStep {
+			t.Errorf("a step ran %d activities", len(effects.Trail))
+		}
+	}
+	w.step(w.delivery("start", "{}"))
+	for range 50 {
+		if !w.step(engine.Continue{}) {
+			t.Fatal("the loop stopped")
+		}
+	}
+	if size := w.snapshotSize(); size > 200 {
+		t.Errorf("the snapshot has grown to %d bytes", size)
+	}
+	if w.step(engine.Terminate{}); w.instance.Status() != engine.Terminated || w.instance.Runnable() {
+		t.Errorf("after Terminate it is %v", w.instance.Status())
+	}
+}
+
+func TestTenThousandBranchesEachGetTheirOwnAnswerMessageAndTimer(t *testing.T) {
+	t.Parallel()
+	const branches = 10_000
+	w := started(t, `<variables><variable name="right" type="xsd:int"><from>0</from></variable></variables><sequence><START/>`+
+		forEach("yes", branches, `<variables><ANY name="m"/></variables>
+		<correlationSets><correlationSet name="line" w:key="."/></correlationSets><sequence>
+		<invoke partnerLink="p" operation="ask" inputVariable="i"><correlations><correlation set="line" initiate="yes"/></correlations></invoke>
+		<receive partnerLink="c" operation="done" variable="m"><correlations><correlation set="line"/></correlations></receive>
+		<scope isolated="yes"><sequence><wait><for>'PT1S'</for></wait>
+		<assign><copy><from>$right + ($m = $i)</from><to variable="right"/></copy></assign></sequence></scope>
+		</sequence>`)+`</sequence>`)
+	if keys := w.instance.Keys(w.process); len(keys) != branches {
+		t.Fatalf("it has %d keys", len(keys))
+	}
+	for _, call := range w.instance.Calls(w.process) {
+		w.settle(engine.Answer{Call: call.ID})
+	}
+	for i := branches; i > 0; i-- {
+		if i == branches/2 {
+			w.reload()
+		}
+		w.settle(w.delivery("done", fmt.Sprint(i)))
+	}
+	w.advance(branches*time.Second, false)
+	if right := w.instance.View(w.process).Variables["right"]; w.instance.Status() != engine.Completed || right != "10000" {
+		t.Errorf("it is %v, and %s branches got their own message", w.instance.Status(), right)
+	}
+}
+
+func TestGrowthPastALimitIsAFault(t *testing.T) {
+	t.Parallel()
+	endless := func(copies string) string {
+		return `<while><condition>true()</condition><assign>` + copies + `</assign></while>`
+	}
+	for want, activity := range map[string]string{
+		"activities would be in progress": forEach("yes", engine.FramesMax, `<wait><for>'P1D'</for></wait>`),
+		"compensation handlers":           forEach("no", engine.FramesMax+1, `<compensationHandler><exit/></compensationHandler><empty/>`),
+		"larger than 32 MiB":              endless(`<copy><from>concat($s, $s)</from><to variable="s"/></copy>`),
+		"a value larger":                  endless(`<copy><from>concat($v/id, $v/id)</from><to>$v/id</to></copy>`),
+		"more than 1024 deep":             endless(`<copy><from>$v</from><to>$v//id[not(*)]</to></copy>`),
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			w := started(t, `<variables><ANY name="v"/><variable name="s" type="xsd:string"><from>'x'</from></variable></variables>
+				<faultHandlers><catchAll><rethrow/></catchAll></faultHandlers><sequence><START variable="v"/>`+activity+`</sequence>`)
+			if fault := w.instance.Fault(); fault == nil || fault.Name.Local != "limitExceeded" || !strings.Contains(fault.Detail, want) {
+				t.Errorf("it is %v, with the fault %v", w.instance.Status(), fault)
+			}
+		})
+	}
+}
