@@ -35,11 +35,11 @@ func (m *Message) Part(name string) *xmldoc.Doc {
 	return nil
 }
 
-// String is the XML of its parts, one after another.
+// String is the XML of its parts, one after another, for people.
 func (m *Message) String() string {
 	var text bytes.Buffer
 	for _, part := range m.Parts {
-		text.Write(part.Doc.Bytes())
+		text.Write(part.Doc.Unmarked())
 	}
 	return text.String()
 }

@@ -29,7 +29,7 @@ func (v value) String() string {
 	if v.simple {
 		return v.text
 	}
-	return string(v.doc.Bytes())
+	return string(v.doc.Unmarked())
 }
 
 // simpleValue is text as a part of the given kind holds it. Only a string keeps its white space.

@@ -1,10 +1,6 @@
 package compile
 
-import (
-	"slices"
-
-	"github.com/weir-engine/weir/engine/model"
-)
+import "github.com/weir-engine/weir/engine/model"
 
 // site is an activity's place in the process: what the compiler knows of it beyond the model.
 type site struct {
@@ -71,11 +67,14 @@ func (c *compiler) open(n *node, a model.Activity) {
 
 func (c *compiler) close() { c.at = c.at.parent }
 
-// build reads an activity: its standard attributes and elements, and then the rest through fill.
-func build[T any, A interface {
+// activityOf is a pointer to the activity T.
+type activityOf[T any] interface {
 	*T
 	model.Activity
-}](c *compiler, n *node, fill func(*node, A)) A {
+}
+
+// build reads an activity: its standard attributes and elements, and then the rest through fill.
+func build[T any, A activityOf[T]](c *compiler, n *node, fill func(*node, A)) A {
 	a := A(new(T))
 	c.open(n, a)
 	defer c.close()
@@ -85,62 +84,53 @@ func build[T any, A interface {
 	return a
 }
 
-var activityNames = []string{
-	"assign", "compensate", "compensateScope", "empty", "exit", "extensionActivity", "flow", "forEach", "if",
-	"invoke", "pick", "receive", "repeatUntil", "reply", "rethrow", "scope", "sequence", "throw", "validate",
-	"wait", "while",
+// readers has the reader of each activity's element. init fills it, as they lead back to it.
+var readers map[string]reader
+
+type reader func(*compiler, *node) model.Activity
+
+func reads[T any, A activityOf[T]](fill func(*compiler, *node, A)) reader {
+	return func(c *compiler, n *node) model.Activity {
+		return build(c, n, func(n *node, a A) { fill(c, n, a) })
+	}
 }
 
-func (c *compiler) activity(n *node) model.Activity {
-	n.taken = true
-	switch n.name {
-	case "assign":
-		return build(c, n, c.assign)
-	case "compensate", "compensateScope":
-		return build(c, n, c.compensate)
-	case "empty":
-		return build(c, n, func(*node, *model.Empty) {})
-	case "exit":
-		return build(c, n, func(*node, *model.Exit) {})
-	case "flow":
-		return build(c, n, c.flow)
-	case "forEach":
-		return build(c, n, c.forEach)
-	case "if":
-		return build(c, n, c.ifElse)
-	case "invoke":
-		return c.invokeWithHandlers(n)
-	case "pick":
-		return build(c, n, c.pick)
-	case "receive":
-		return build(c, n, c.receive)
-	case "repeatUntil":
-		return build(c, n, c.repeatUntil)
-	case "reply":
-		return build(c, n, c.reply)
-	case "rethrow":
-		return build(c, n, c.rethrow)
-	case "scope":
-		return c.scope(n, nil)
-	case "sequence":
-		return build(c, n, c.sequence)
-	case "throw":
-		return build(c, n, c.throw)
-	case "wait":
-		return build(c, n, c.wait)
-	case "while":
-		return build(c, n, c.while)
+func init() {
+	readers = map[string]reader{
+		"assign":            reads((*compiler).assign),
+		"compensate":        reads((*compiler).compensate),
+		"compensateScope":   reads((*compiler).compensate),
+		"empty":             reads(func(*compiler, *node, *model.Empty) {}),
+		"exit":              reads(func(*compiler, *node, *model.Exit) {}),
+		"extensionActivity": reads((*compiler).refusedActivity),
+		"flow":              reads((*compiler).flow),
+		"forEach":           reads((*compiler).forEach),
+		"if":                reads((*compiler).ifElse),
+		"invoke":            (*compiler).invokeWithHandlers,
+		"pick":              reads((*compiler).pick),
+		"receive":           reads((*compiler).receive),
+		"repeatUntil":       reads((*compiler).repeatUntil),
+		"reply":             reads((*compiler).reply),
+		"rethrow":           reads((*compiler).rethrow),
+		"scope":             func(c *compiler, n *node) model.Activity { return c.scope(n, nil) },
+		"sequence":          reads((*compiler).sequence),
+		"throw":             reads((*compiler).throw),
+		"validate":          reads((*compiler).refusedActivity),
+		"wait":              reads((*compiler).wait),
+		"while":             reads((*compiler).while),
 	}
-	n.refuse(codeUnsupported, "<%s> is not supported: %s", n.name, unsupported[n.name])
-	return build(c, n, func(*node, *model.Empty) {})
 }
+
+// refusedActivity leaves an empty in its place, so that what is round it is still checked.
+func (*compiler) refusedActivity(n *node, _ *model.Empty) { n.refuseUnsupported() }
 
 // activities reads the activities directly in n. If there is none, it gives a stand-in.
 func (c *compiler) activities(n *node) []model.Activity {
 	var found []model.Activity
 	for _, child := range n.children {
-		if slices.Contains(activityNames, child.name) {
-			found = append(found, c.activity(child))
+		if read := readers[child.name]; read != nil {
+			child.taken = true
+			found = append(found, read(c, child))
 		}
 	}
 	if len(found) == 0 {

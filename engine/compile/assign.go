@@ -90,9 +90,13 @@ func (c *compiler) selection(n *node) model.Selection {
 		return whole(v)
 	}
 	selection := model.Selection{Part: c.part(n, v, partName)}
-	if query != nil {
-		query.language("queryLanguage")
-		selection.Query = c.bind(query, query.parse(query.text()))
+	if query == nil {
+		return selection
+	}
+	query.language("queryLanguage")
+	// A query of "." is the whole part, which may be simple, or have no value yet.
+	if source := query.text(); xmldoc.TrimSpace(source) != "." {
+		selection.Query = c.bind(query, query.parse(source))
 		checkHasNodes(query, selection.Part)
 		if v != nil {
 			c.reads[v] = append(c.reads[v], pathOf(selection.Query)...)

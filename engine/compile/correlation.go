@@ -13,7 +13,6 @@ import (
 // setUse is what the compiler knows of a correlation set.
 type setUse struct {
 	key       *model.Expr // nil if each correlation gives its own
-	refused   bool        // it has properties instead
 	initiated bool        // by some activity
 }
 
@@ -21,7 +20,9 @@ func (c *compiler) declareSet(n *node) {
 	s := c.at.scope
 	set := &model.CorrelationSet{Name: n.requiredName("name"), Scope: s, Slot: len(s.Sets)}
 	use := &setUse{key: c.key(n)}
-	_, use.refused = xmldoc.Attr(n.element, "", "properties")
+	if _, refused := xmldoc.Attr(n.element, "", "properties"); refused {
+		use.key = &model.Expr{} // a stand-in, so that its uses are not reported too
+	}
 	if !setKind.declare(n, set.Name, set) {
 		return
 	}
@@ -66,7 +67,6 @@ func (c *compiler) addCorrelation(correlations []model.Correlation, n *node) []m
 		key = use.key
 	}
 	switch {
-	case key == nil && use.refused:
 	case key == nil:
 		n.errorf(codeInvalid, `nothing says where the message has the value of correlation set %s; add w:key="path/to/it" here or to the set`, set.Name)
 	case slices.ContainsFunc(correlations, func(other model.Correlation) bool { return other.Set == set }):

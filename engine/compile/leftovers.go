@@ -25,6 +25,10 @@ var unsupported = map[string]string{
 	"@endpointReference":       "a partner's address is its w:url, or comes from the descriptor",
 }
 
+func (n *node) refuseUnsupported() {
+	n.refuse(codeUnsupported, "<%s> is not supported: %s", n.name, unsupported[n.name])
+}
+
 // reportLeftovers refuses all in and under n that the compiler has not read.
 func (n *node) reportLeftovers() {
 	if n.opaque {
@@ -40,11 +44,11 @@ func (n *node) reportLeftovers() {
 		}
 	}
 	for _, child := range n.children {
-		switch remedy, known := unsupported[child.name]; {
+		switch {
 		case child.taken:
 			child.reportLeftovers()
-		case known:
-			child.errorf(codeUnsupported, "<%s> is not supported: %s", child.name, remedy)
+		case unsupported[child.name] != "":
+			child.refuseUnsupported()
 		default:
 			child.errorf(codeInvalid, "<%s> is not allowed in <%s>; check its spelling and its place", child.name, n.name)
 		}
@@ -71,12 +75,13 @@ func (n *node) reportAttributes() {
 // reportForeign deals with an element or attribute of another namespace (section 14). An attribute
 // is mostly an editor's note, but an element may be work, so it is ignored only if the process says so.
 func (c *compiler) reportForeign(line int, what, namespace string, isElement bool) {
-	if namespace == "" || namespace == model.NamespaceWeir {
+	switch {
+	case namespace == "" || namespace == model.NamespaceWeir:
 		c.errorAt(line, codeInvalid, "%s is not a WS-BPEL element; those are in the namespace %s", what, model.NamespaceBPEL)
-	} else if isElement && !slices.Contains(c.optionalExtensions, namespace) {
+	case isElement && !slices.Contains(c.optionalExtensions, namespace):
 		c.errorAt(line, codeUnsupported,
 			`%s is not supported; remove it or, if it is safe to ignore, declare <extension namespace=%q mustUnderstand="no"/>`, what, namespace)
-	} else {
+	default:
 		c.warnAt(line, "extension_ignored", "%s is an extension that Weir does not know, and is ignored", what)
 	}
 }

@@ -53,8 +53,6 @@ func (n *node) errorf(code, format string, args ...any) {
 	n.c.errorAt(n.line, code, format, args...)
 }
 
-func (n *node) warnf(code, format string, args ...any) { n.c.warnAt(n.line, code, format, args...) }
-
 func (c *compiler) errorAt(line int, code, format string, args ...any) {
 	c.result.add(code, c.source.File, line, fmt.Sprintf(format, args...))
 }
@@ -111,19 +109,20 @@ func (n *node) refuse(code, format string, args ...any) {
 	n.errorf(code, format, args...)
 }
 
-func (n *node) lookup(space, local string) (string, bool) {
-	n.asked = append(n.asked, xmldoc.Name{Space: space, Local: local})
-	value, ok := xmldoc.Attr(n.element, space, local)
-	return xmldoc.TrimSpace(value), ok
+// lookup claims an attribute. A name that starts with w: is one of Weir's own.
+func (n *node) lookup(name string) (value string, present bool) {
+	attr := xmldoc.Name{Local: name}
+	if local, ours := strings.CutPrefix(name, "w:"); ours {
+		attr = xmldoc.Name{Space: model.NamespaceWeir, Local: local}
+	}
+	n.asked = append(n.asked, attr)
+	value, present = xmldoc.Attr(n.element, attr.Space, attr.Local)
+	return xmldoc.TrimSpace(value), present
 }
 
-// attr reads an optional attribute. A name that starts with w: is one of Weir's own.
+// attr reads an optional attribute.
 func (n *node) attr(name string) string {
-	space := ""
-	if local, ours := strings.CutPrefix(name, "w:"); ours {
-		space, name = model.NamespaceWeir, local
-	}
-	value, _ := n.lookup(space, name)
+	value, _ := n.lookup(name)
 	return value
 }
 
@@ -147,11 +146,11 @@ func (n *node) requiredName(attr string) string { return n.ncName(attr, n.requir
 
 // oneOf reads an attribute that has a fixed set of values. It is fallback if absent or wrong.
 func (n *node) oneOf(name, fallback string, allowed ...string) string {
-	value := n.attr(name)
+	value, present := n.lookup(name)
 	if slices.Contains(allowed, value) {
 		return value
 	}
-	if value != "" {
+	if present {
 		n.errorf(codeInvalid, "%s=%q is not allowed; write one of: %s", name, value, strings.Join(allowed, ", "))
 	}
 	return fallback

@@ -22,10 +22,13 @@ func startInbounds(a model.Activity) (inbounds []*model.Inbound) {
 // checkStart checks that nothing can happen before a start activity has (section 10.4).
 func (c *compiler) checkStart(order *graph) {
 	var starts []*site
-	var ends []point
+	var begun []point // those at which the instance exists
 	for _, s := range c.sites {
 		if len(startInbounds(s.activity)) > 0 {
-			starts, ends = append(starts, s), append(ends, s.end())
+			starts, begun = append(starts, s), append(begun, s.end())
+		}
+		if s.role != roleBody {
+			begun = append(begun, s.start())
 		}
 	}
 	if len(starts) == 0 {
@@ -33,7 +36,7 @@ func (c *compiler) checkStart(order *graph) {
 		return
 	}
 	later := map[point]bool{}
-	order.walk(ends, func(p point) []point {
+	order.walk(begun, func(p point) []point {
 		later[p] = true
 		return nil
 	})
@@ -52,7 +55,7 @@ func (c *compiler) checkStart(order *graph) {
 
 // checkInitial goes through the activities that do not follow a start activity.
 func (c *compiler) checkInitial(s *site, later map[point]bool, initial map[*site]bool) {
-	if later[s.start()] || s.role != roleBody {
+	if later[s.start()] {
 		return
 	}
 	switch s.activity.(type) {
