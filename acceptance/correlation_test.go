@@ -122,6 +122,17 @@ func TestInstanceEndsOnTheVersionItStartedOn(t *testing.T) {
 	want(t, "calls", [2]string{paths[1], paths[2]}, [2]string{"/old", "/new"})
 }
 
+func TestDeploymentHoldsOnEveryNodeAtOnce(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Database(t)
+	a, b := nodeOn(t, db, ""), nodeOn(t, db, "")
+	for version := range 10 {
+		literal := fmt.Sprintf(`<assign><copy><from><literal><v>%d</v></literal></from><to variable="answer"/></copy></assign>`, version)
+		a.deploy("default", "p", process("P", "", literal, reply("answer")))
+		b.invoke("default/P/start", withID(1)).expect(t, 200, fmt.Sprintf(">%d</v>", version))
+	}
+}
+
 func TestRetireAndDelete(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "")

@@ -3,9 +3,12 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/weir-engine/weir/dehydration/pgtest"
 )
 
 // stamped is a process that calls the partner before and after a wait.
@@ -88,6 +91,33 @@ func TestMessageAcceptedInTimeBeatsTheTimeOutHoweverLateTheThread(t *testing.T) 
 	n.awaitCount("state=completed", 2)
 	for _, call := range p.seen() {
 		want(t, fmt.Sprint("order ", call.id), call.path, map[int]string{1: "/approved", 2: "/expired"}[call.id])
+	}
+}
+
+func TestMessageAcceptedInTimeOnAnotherNodeBeatsTheTimeOut(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Database(t)
+	runner, other := nodeOn(t, db, ""), nodeOn(t, db, "")
+	g := make(gate)
+	slow, p := newPartner(t, g.hold), newPartner(t, nil)
+	runner.deploy("default", "p", strings.Replace(process("P", p.url, `<flow>
+		<invoke partnerLink="slow" operation="hold" inputVariable="first"/>
+		<pick><onMessage partnerLink="client" operation="approve" variable="later">`+correlated+invoke("approved", "first")+`</onMessage>
+		<onAlarm><until>$first/until</until>`+invoke("expired", "first")+`</onAlarm></pick></flow>`),
+		"<partnerLinks>", `<partnerLinks><partnerLink name="slow" partnerRole="s" w:binding="rest" w:url="`+slow.url+`"/>`, 1))
+	inTime := map[int]bool{}
+	for id := range 5 {
+		until := time.Now().Add(500 * time.Millisecond)
+		runner.accept("default/P/start", fmt.Sprintf("<m><id>%d</id><until>%s</until></m>", id, until.Format(time.RFC3339Nano)))
+		time.Sleep(time.Until(until) - 50*time.Millisecond)
+		other.accept("default/P/approve", withID(id))
+		inTime[id] = time.Now().Before(until)
+	}
+	eventually(t, "each pick", func() bool { return len(p.seen()) == 5 })
+	for _, call := range p.seen() {
+		if inTime[call.id] {
+			want(t, fmt.Sprint("order ", call.id), call.path, "/approved")
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// ErrStale means that someone else changed the instance or its messages first.
+	// ErrStale means that someone else changed the instance, its messages or the catalog first.
 	ErrStale = errors.New("the instance has changed since it was read")
 	// ErrRepeated means that another message with the same idempotency key was stored first.
 	ErrRepeated = errors.New("the idempotency key is already in use")
@@ -28,6 +28,9 @@ type Write struct {
 	Accept      *Message
 	Idempotency *Idempotency
 	Checkpoint  *Checkpoint
+	// Revision, unless 0, is that of the catalog by which a message was routed or a version chosen.
+	// The write is stale if there is a later one, so a deployment holds on all nodes at once.
+	Revision int64
 }
 
 // A Checkpoint is an instance's next version, with all that led to it and follows from it.

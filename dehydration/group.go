@@ -2,6 +2,7 @@ package dehydration
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -44,6 +45,7 @@ func newGroup(writes []*pendingWrite) *group {
 			}
 		}
 	}
+	g.checkRevisions(writes)
 	g.lockKeys(accepted, checkpoints)
 	g.saveInstances(checkpoints)
 	g.saveTrails(checkpoints)
@@ -53,6 +55,15 @@ func newGroup(writes []*pendingWrite) *group {
 	g.saveReplies(checkpoints)
 	g.saveIdempotency(repeats)
 	return &g
+}
+
+func (g *group) checkRevisions(writes []*pendingWrite) {
+	if slices.ContainsFunc(writes, func(w *pendingWrite) bool { return w.Revision != 0 }) {
+		g.batch.Queue(`
+			select refuse_stale(array(select n::int - 1 from unnest($1::bigint[]) with ordinality u(revision, n)
+				where revision between 1 and (select revision - 1 from cluster where only_row)))`,
+			pluck(writes, func(w *pendingWrite) int64 { return w.Revision }))
+	}
 }
 
 // pairs is the parameters of a statement with a row for each id that each checkpoint lists.

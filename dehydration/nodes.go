@@ -27,7 +27,8 @@ func (s *Store) Membership(name string) *Membership { return &Membership{store: 
 
 // Renew shows that the node lives, reconnecting or joining anew if it must, and returns its id.
 func (m *Membership) Renew(ctx context.Context) (NodeID, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	// Giving up closes the connection, which others take for a crash, so it waits out the lease.
+	ctx, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
 	if err := m.renew(ctx); err != nil {
 		m.disconnect(ctx)

@@ -37,25 +37,41 @@ func (d *Dispatcher) Accept(ctx context.Context, request Request) (Receipt, erro
 	if d.budget.isClosed() {
 		return Receipt{}, errDraining
 	}
+	for {
+		revision := d.catalog.Current().Revision
+		receipt, err := d.acceptOnce(ctx, request, revision)
+		if errors.Is(err, dehydration.ErrRepeated) {
+			continue
+		}
+		if err == nil || receipt.MessageID != uuid.Nil || problem.Is(err, problem.Unavailable) {
+			return receipt, err
+		}
+		// Any refusal may be only that this node has yet to hear of a deployment.
+		if err := d.catalog.Refresh(ctx); err != nil {
+			return Receipt{}, err
+		}
+		if d.catalog.Current().Revision == revision {
+			return Receipt{}, err
+		}
+	}
+}
+
+func (d *Dispatcher) acceptOnce(ctx context.Context, request Request, revision int64) (Receipt, error) {
 	a, err := d.read(ctx, request)
 	if err != nil {
 		return Receipt{}, err
 	}
-	for {
-		if a.idempotency != nil {
-			first, err := d.store.FindIdempotency(ctx, a.idempotency.Key)
-			if err != nil {
-				return Receipt{}, err
-			}
-			if first != nil {
-				return d.repeat(ctx, a, first, request.Wait)
-			}
+	a.revision = revision
+	if a.idempotency != nil {
+		first, err := d.store.FindIdempotency(ctx, a.idempotency.Key)
+		if err != nil {
+			return Receipt{}, err
 		}
-		receipt, err := d.await(ctx, a.row.ID, a.operation, request.Wait, func() error { return d.admit(a) })
-		if !errors.Is(err, dehydration.ErrRepeated) {
-			return receipt, err
+		if first != nil {
+			return d.repeat(ctx, a, first, request.Wait)
 		}
 	}
+	return d.await(ctx, a.row.ID, a.operation, request.Wait, func() error { return d.admit(a) })
 }
 
 func (d *Dispatcher) read(ctx context.Context, request Request) (*arrival, error) {
@@ -110,7 +126,7 @@ func (d *Dispatcher) admit(a *arrival) error {
 	}
 	err := d.deliverNow(a)
 	if errors.Is(err, errMustQueue) {
-		err = d.store.Commit(dehydration.Write{Accept: &a.row, Idempotency: a.idempotency})
+		err = d.store.Commit(dehydration.Write{Accept: &a.row, Idempotency: a.idempotency, Revision: a.revision})
 	}
 	if err == nil {
 		d.metrics.accepted.WithLabelValues(a.row.Domain).Inc()
@@ -170,7 +186,7 @@ func (r *run) deliverFirst(a *arrival) error {
 	if err != nil {
 		return err
 	}
-	write.Idempotency = a.idempotency
+	write.Idempotency, write.Revision = a.idempotency, a.revision
 	if err := r.d.store.Commit(write); err != nil {
 		return err
 	}

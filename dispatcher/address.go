@@ -63,6 +63,7 @@ func unknownOperation(p *domains.Process, link, name string) error {
 
 // An arrival is a message that has been read and addressed, and not yet stored.
 type arrival struct {
+	revision    int64 // of the catalog that process is from, or an earlier one
 	process     *domains.Process
 	operation   *model.Operation
 	message     *engine.Message

@@ -65,13 +65,16 @@ func (c *callers) messages() []uuid.UUID {
 // await calls send, and then waits for the message's reply if its operation has one.
 func (d *Dispatcher) await(ctx context.Context, message uuid.UUID, op *model.Operation, wait time.Duration, send func() error) (Receipt, error) {
 	receipt := Receipt{MessageID: message, Operation: op}
-	if !op.Replies {
-		return receipt, send()
+	var caller chan outcome
+	if op.Replies {
+		caller = d.callers.add(message) // first, as the reply can come before send returns
+		defer d.callers.remove(message, caller)
 	}
-	caller := d.callers.add(message) // first, as the reply can come before send returns
-	defer d.callers.remove(message, caller)
 	if err := send(); err != nil {
 		return Receipt{}, err
+	}
+	if !op.Replies {
+		return receipt, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()

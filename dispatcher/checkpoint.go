@@ -25,9 +25,10 @@ const ReasonEngineError = "engine-error"
 // A draft is what has happened since the last checkpoint.
 type draft struct {
 	dehydration.Checkpoint
-	trail   []engine.Entry
-	replies []engine.Reply
-	keys    []uuid.UUID
+	revision int64 // of the catalog that chose a new instance's version
+	trail    []engine.Entry
+	replies  []engine.Reply
+	keys     []uuid.UUID
 }
 
 func (d *draft) add(effects engine.Effects) {
@@ -89,7 +90,7 @@ func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, e
 	r.draft.keys = storedKeys(r.row.ProcessID, r.inst.Keys(r.version.Model))
 	c.KeysAdded, c.KeysDropped = without(r.draft.keys, r.keys), without(r.keys, r.draft.keys)
 	r.decideState(c)
-	return dehydration.Write{Accept: accepted, Checkpoint: c}, nil
+	return dehydration.Write{Accept: accepted, Checkpoint: c, Revision: r.draft.revision}, nil
 }
 
 func (r *run) nextRow() dehydration.Instance {

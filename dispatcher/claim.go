@@ -48,6 +48,7 @@ func (d *Dispatcher) claimFor(s *share) {
 // start makes the instance of a claimed message, up to its first checkpoint.
 func (r *run) start(m *dehydration.Message, claimant dehydration.NodeID) error {
 	err := guarded(func() error {
+		r.draft.revision = r.d.catalog.Current().Revision
 		version, err := r.d.startingVersion(m)
 		if err != nil {
 			return err
@@ -64,8 +65,8 @@ func (r *run) start(m *dehydration.Message, claimant dehydration.NodeID) error {
 		return r.checkpoint()
 	})
 	switch {
-	case errors.Is(err, dehydration.ErrStale): // another message may have started its conversation
-		err = r.d.store.Requeue(r.d.life, m, claimant)
+	case errors.Is(err, dehydration.ErrStale): // its conversation has begun, or its process has changed
+		err = errors.Join(r.d.catalog.Refresh(r.d.life), r.d.store.Requeue(r.d.life, m, claimant))
 	case err == nil || abandons(err):
 		return err
 	default:

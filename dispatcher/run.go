@@ -170,6 +170,10 @@ func (r *run) hasWork() bool { return r.unfinished || r.inst.Runnable() }
 
 // turn gives the instance all that is ready for it, and commits.
 func (r *run) turn() error {
+	now := time.Now()
+	if due, ok := r.inst.NextTimer(); ok && !due.After(now) {
+		signal(r.mail) // another node may have accepted, in time, a message that this one has not heard of
+	}
 	if err := r.readMail(); err != nil {
 		return err
 	}
@@ -185,7 +189,7 @@ func (r *run) turn() error {
 	}
 	r.unfinished = true
 	for range eventsPerCheckpoint {
-		moved, err := r.nextEvent()
+		moved, err := r.nextEvent(now)
 		if err != nil {
 			return err
 		}
@@ -198,12 +202,12 @@ func (r *run) turn() error {
 
 // nextEvent applies the oldest timer or message that the instance is ready for. A message that was
 // accepted before a time-out fell due beats it, however late the thread came.
-func (r *run) nextEvent() (moved bool, err error) {
+func (r *run) nextEvent(now time.Time) (moved bool, err error) {
 	if r.inst.Status() != engine.Open {
 		return false, nil
 	}
 	due, timed := r.inst.NextTimer()
-	timed = timed && !due.After(time.Now())
+	timed = timed && !due.After(now)
 	for l := range r.inbox.candidates() {
 		if timed && due.Before(l.AcceptedAt) {
 			break

@@ -75,7 +75,8 @@ func (c *Client) Do(ctx context.Context, request Request) (Answer, *engine.Fault
 	}
 	defer resp.Body.Close()
 	answer.Status, answer.ContentType = resp.StatusCode, resp.Header.Get("Content-Type")
-	if resp.ContentLength <= AnswerBytesMax {
+	// After a 101 the body is the bare connection, which no time-out reaches.
+	if resp.ContentLength <= AnswerBytesMax && resp.StatusCode != http.StatusSwitchingProtocols {
 		if answer.Body, err = io.ReadAll(io.LimitReader(resp.Body, AnswerBytesMax+1)); err != nil {
 			return answer, answer.silence(err)
 		}
