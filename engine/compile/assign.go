@@ -99,7 +99,7 @@ func (c *compiler) selection(n *node) model.Selection {
 		selection.Query = c.bind(query, query.parse(source))
 		checkHasNodes(query, selection.Part)
 		if v != nil {
-			c.reads[v] = append(c.reads[v], pathOf(selection.Query)...)
+			c.reads[v] = addPaths(c.reads[v], pathOf(selection.Query)...)
 		}
 	}
 	return selection

@@ -20,19 +20,25 @@ func (c *compiler) compensate(n *node, a *model.Compensate) {
 	if target == "" {
 		return
 	}
-	// A scope's body and event handlers are read before its other handlers.
-	for _, inner := range handler.parent.enclosed() {
-		if inner.base().Name != target {
-			continue
-		}
-		if a.Target != nil {
-			n.errorf("SA00092", "two scopes are named %s, so the target is ambiguous; rename one", target)
-		}
-		a.Target = inner.scope
-	}
-	if a.Target == nil {
+	switch found := handler.parent.enclosedNamed(target); len(found) {
+	case 0:
 		n.errorf("SA00077", "the target %s is not a scope, or an invoke with handlers, directly inside the scope that this handler belongs to", target)
+	case 1:
+		a.Target = found[0]
+	default:
+		n.errorf("SA00092", "two scopes are named %s, so the target is ambiguous; rename one", target)
 	}
+}
+
+// enclosedNamed may be asked from s's handlers, as its body and event handlers are read before them.
+func (s *site) enclosedNamed(name string) []*model.Scope {
+	if s.names.scopes == nil {
+		s.names.scopes = map[string][]*model.Scope{}
+		for _, inner := range s.enclosed() {
+			s.names.scopes[inner.scope.Name] = append(s.names.scopes[inner.scope.Name], inner.scope)
+		}
+	}
+	return s.names.scopes[name]
 }
 
 // enclosed lists the scopes whose nearest scope is s, leaving out those in handlers that may compensate.

@@ -75,10 +75,10 @@ func (g *graph) linkInCycle() *link {
 	return visit(0, nil)
 }
 
-// walk visits each point that follows from those given, themselves included. visit may name
-// more points to go on from.
-func (g *graph) walk(from []point, visit func(point) []point) {
-	seen := map[point]bool{}
+// walk visits each point that follows from those given, themselves included. visit returns
+// another point to go on from too, or else the one that it was given.
+func (g *graph) walk(from []point, visit func(point) point) {
+	seen := make([]bool, len(g.edges))
 	for len(from) > 0 {
 		p := from[len(from)-1]
 		from = from[:len(from)-1]
@@ -86,7 +86,7 @@ func (g *graph) walk(from []point, visit func(point) []point) {
 			continue
 		}
 		seen[p] = true
-		from = append(from, visit(p)...)
+		from = append(from, visit(p))
 		for _, e := range g.edges[p] {
 			from = append(from, e.to)
 		}
@@ -99,17 +99,18 @@ func (g *graph) dependents(scope *site) (ids []model.ID) {
 	if !g.leaves[scope] {
 		return nil
 	}
-	found := map[*model.Scope]bool{scope.scope: true}
-	g.walk([]point{scope.start()}, func(p point) []point {
+	found := make([]bool, len(g.sites))
+	found[scope.base().ID] = true
+	g.walk([]point{scope.start()}, func(p point) point {
 		peer := g.site(p).scope
 		for peer != nil && peer.Parent != scope.scope.Parent {
 			peer = peer.Parent
 		}
-		if peer == nil || found[peer] {
-			return nil
+		if peer == nil || found[peer.ID] {
+			return p
 		}
-		found[peer], ids = true, append(ids, peer.ID)
-		return []point{g.sites[peer.ID].start()}
+		found[peer.ID], ids = true, append(ids, peer.ID)
+		return g.sites[peer.ID].start()
 	})
 	return ids
 }

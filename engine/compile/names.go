@@ -15,6 +15,7 @@ type names struct {
 	sets         map[string]*model.CorrelationSet
 	exchanges    map[string]*model.Scope // "" is the default one
 	links        map[string]*link
+	scopes       map[string][]*model.Scope // those directly inside; nil until a compensateScope asks
 
 	caught       *model.Variable // of the catch that is being read
 	implicit     *model.Variable // a forEach's counter or an onEvent's message

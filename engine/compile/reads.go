@@ -25,7 +25,7 @@ var (
 func (c *compiler) noteReads(expr *model.Expr) {
 	for _, match := range variablePath.FindAllStringSubmatch(predicate.ReplaceAllString(expr.Source, ""), -1) {
 		if part := expr.Parts[match[1]]; part != nil {
-			c.reads[part.Variable] = append(c.reads[part.Variable], match[2][1:])
+			c.reads[part.Variable] = addPaths(c.reads[part.Variable], match[2][1:])
 		}
 	}
 }
@@ -44,15 +44,22 @@ func (c *compiler) readsOf(op *model.Operation) []string {
 	for _, in := range op.Inbounds {
 		for _, correlation := range in.Correlations {
 			for _, field := range correlation.Fields {
-				paths = append(paths, pathOf(field.Query)...)
+				paths = addPaths(paths, pathOf(field.Query)...)
 			}
 		}
-		paths = append(paths, c.reads[in.Variable]...)
+		paths = addPaths(paths, c.reads[in.Variable]...)
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		repeated := seen[path]
-		seen[path] = true
-		return repeated
-	})
+	return paths
+}
+
+// pathsMax keeps an example short enough to read.
+const pathsMax = 50
+
+func addPaths(paths []string, more ...string) []string {
+	for _, path := range more {
+		if len(paths) < pathsMax && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

@@ -36,9 +36,9 @@ func (c *compiler) checkStart(order *graph) {
 		return
 	}
 	later := map[point]bool{}
-	order.walk(begun, func(p point) []point {
+	order.walk(begun, func(p point) point {
 		later[p] = true
-		return nil
+		return p
 	})
 	initial := map[*site]bool{}
 	c.checkInitial(c.sites[0], later, initial)
