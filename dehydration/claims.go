@@ -111,13 +111,13 @@ func (s *Store) Release(ctx context.Context, holdings []Holding, now time.Time) 
 	ids := pluck(holdings, func(h Holding) [16]byte { return h.ID })
 	var g group
 	g.batch.Queue(`
-		update instance i set state = 'waiting', owner = null, version = i.version + 1, wake_at = $3
-		from unnest($1::uuid[], $2::int[]) u(id, version) where i.id = u.id and i.version = u.version`,
+		update instance set state = 'waiting', owner = null, version = u.version + 1, wake_at = $3
+		from `+located("instance", `unnest($1::uuid[], $2::int[]) u(id, version)`, "id = u.id")+` and instance.version = u.version`,
 		ids, pluck(holdings, func(h Holding) int32 { return h.Version }), now)
 	collect(g.batch.Queue(`
 		with matched as (
-			update message m set state = 'scheduled', owner = null
-			from unnest($1::uuid[], $2::int[]) u(id, owner) where m.id = u.id and m.owner = u.owner`+thenScheduled,
+			update message set state = 'scheduled', owner = null
+			from `+located("message", `unnest($1::uuid[], $2::int[]) u(id, owner)`, "id = u.id")+` and message.owner = u.owner`+thenScheduled,
 		ids, pluck(holdings, func(h Holding) int32 { return int32(h.Owner) })), &g.scheduled, rowToScheduled)
 	return s.sendAndAnnounce(ctx, "releasing claims", &g)
 }

@@ -56,9 +56,8 @@ func (g *group) saveKeys(checkpoints []numbered) {
 		g.batch.Queue(`insert into correlation select * from unnest($1::uuid[], $2::uuid[])`, added.ids, added.instances)
 	}
 	if p := pairsOf(checkpoints, func(c numbered) []uuid.UUID { return c.KeysDropped }); p.ids != nil {
-		g.batch.Queue(`
-			delete from correlation c using unnest($1::uuid[], $2::uuid[]) u(key, instance_id)
-			where c.key = u.key and c.instance_id = u.instance_id`, p.ids, p.instances)
+		g.batch.Queue(`delete from correlation using `+located("correlation", `unnest($1::uuid[], $2::uuid[]) u(key, instance_id)`,
+			"key = u.key and instance_id = u.instance_id"), p.ids, p.instances)
 		// What the instance left unread goes to the next holder, starts an instance, or waits.
 		collect(g.batch.Queue(rematch+`m.pending_for = any($1) and `+lostItsKey+thenScheduled, p.instances),
 			&g.scheduled, rowToScheduled)

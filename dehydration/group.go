@@ -92,14 +92,13 @@ const insertInstances = `
 		refs::uuid[], parked::jsonb, snapshot
 	from ` + instanceRows
 
-const updateInstances = `
+var updateInstances = `
 	with saved as (
-		update instance i
+		update instance
 		set version = u.version, state = u.state::instance_state, owner = nullif(u.owner, 0), wake_at = u.wake_at,
-			parked = u.parked::jsonb, updated_at = now(), snapshot = coalesce(u.snapshot, i.snapshot),
-			refs = case when u.snapshot is null then i.refs else u.refs::uuid[] end
-		from ` + instanceRows + `
-		where i.id = u.id and i.version = u.version - 1
+			parked = u.parked::jsonb, updated_at = now(), snapshot = coalesce(u.snapshot, instance.snapshot),
+			refs = case when u.snapshot is null then instance.refs else u.refs::uuid[] end
+		from ` + located("instance", instanceRows, "id = u.id") + ` and instance.version = u.version - 1
 		returning u.n)
 	select refuse_stale(array(select unnest($1) except select n from saved))`
 
@@ -160,12 +159,12 @@ func (g *group) saveTrails(checkpoints []numbered) {
 }
 
 // A start message must still be claimed by the committing node; any other, still wait for the instance.
-const settleMessages = `
+var settleMessages = `
 	with settled as (
-		update message m set state = u.state::message_state, instance_id = u.instance_id, owner = null
-		from unnest($1::int[], $2::uuid[], $3::uuid[], $4::text[], $5::int[])
-			with ordinality u(n, instance_id, id, state, claimant, place)
-		where m.id = u.id and coalesce(m.pending_for = u.instance_id, m.owner = u.claimant)
+		update message set state = u.state::message_state, instance_id = u.instance_id, owner = null
+		from ` + located("message", `unnest($1::int[], $2::uuid[], $3::uuid[], $4::text[], $5::int[])
+			with ordinality u(n, instance_id, id, state, claimant, place)`, "id = u.id") + `
+			and coalesce(pending_for = u.instance_id, owner = u.claimant)
 		returning u.place)
 	select refuse_stale(array(
 		select $1[place] from (select generate_subscripts($1, 1) except select place from settled) missed(place)))`
@@ -244,7 +243,7 @@ func (g *group) saveReplies(checkpoints []numbered) {
 		replies = append(replies, c.Replies...)
 	}
 	if replies != nil {
-		g.batch.Queue(`update message m set reply = u.reply from unnest($1::uuid[], $2::bytea[]) u(id, reply) where m.id = u.id`,
+		g.batch.Queue(`update message set reply = u.reply from `+located("message", `unnest($1::uuid[], $2::bytea[]) u(id, reply)`, "id = u.id"),
 			pluck(replies, func(r Reply) [16]byte { return r.MessageID }),
 			pluck(replies, func(r Reply) []byte { return r.Body }))
 	}

@@ -32,6 +32,14 @@ func pluck[Row, Field any](rows []Row, field func(Row) Field) []Field {
 	return out
 }
 
+// located joins the target of an update or delete to rows named u, which each pick one of its rows
+// by the condition. A plain join would let the planner put the table on the outside while it
+// believes it empty, and that plan reads the whole table once it is not.
+func located(table, rows, condition string) string {
+	return `(select u.*, (select ctid from ` + table + ` where ` + condition + `) row_at from ` + rows + ` offset 0) u
+		where ` + table + `.ctid = u.row_at`
+}
+
 // pgUUID passes id in binary, where pgx would use its text. The zero id is NULL.
 func pgUUID(id uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id != uuid.Nil} }
 

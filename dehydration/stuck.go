@@ -33,7 +33,7 @@ const (
 	errandOf = `case when m.kind = 'wake' then 'activity'
 		when m.kind = 'start' and m.instance_id is null then 'invoke' else 'callback' end`
 	// A running instance reads its own messages, so they are not stuck.
-	notRunning = `not exists (select from instance i where i.id = m.instance_id and i.state = 'running')`
+	notRunning = `(select state from instance where id = m.instance_id) is distinct from 'running'`
 )
 
 // Line selects open messages of one state in one domain.

@@ -29,8 +29,9 @@ func newBench(t *testing.T) bench {
 	}
 	t.Cleanup(store.Close)
 	b := bench{store, t}
-	_, err = store.pool.Exec(t.Context(), `insert into process (domain, name) values ('d', 'P')`)
+	_, err = store.pool.Exec(t.Context(), `insert into process (domain, name) values ('d', 'P'); analyze`)
 	b.check(err)
+	t.Cleanup(b.checkPlans)
 	return b
 }
 
@@ -148,6 +149,15 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 	start := b.accept(KindStart)
 	b.accept(KindCallback, Digest("key"))
 	b.accept(KindCallback, Digest("key"))
+	holder, err := b.FindHolder(waiting.KeysAdded)
+	b.check(err)
+	inbox, err := b.Inbox(waiting.ID, false)
+	b.check(err)
+	survey, err := b.Survey(ctx, 1, []string{"d", "idle"})
+	b.check(err)
+	if holder.ID != waiting.ID || !holder.HasMail || len(inbox) != 2 || !slices.Equal(survey.Scheduled, []Scheduled{{Domain: "d"}}) {
+		t.Fatalf("found %+v with %d messages, and %+v", holder, len(inbox), survey)
+	}
 
 	const frozen, heir NodeID = 1, 2
 	if claims := b.claim(frozen); len(claims) != 2 || len(b.claim(heir)) != 0 {
@@ -167,9 +177,13 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 			t.Errorf("the frozen node's commit: got %v", err)
 		}
 	}
-	started.Claimant = heir
+	started.Claimant, started.Replies = heir, []Reply{{start, []byte("done")}}
 	b.save(started)
 	b.wantMessage(start, MessageHandled, started.ID)
+	answered, err := b.Answered(ctx, []uuid.UUID{start})
+	if err != nil || len(answered) != 1 || string(answered[0].Reply) != "done" {
+		t.Errorf("the reply: got %v, %v", answered, err)
+	}
 }
 
 func TestTimerJobIsPartOfTheCheckpoint(t *testing.T) {
