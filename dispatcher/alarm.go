@@ -18,8 +18,8 @@ type alarm struct {
 	timer *time.Timer
 }
 
-// alarmPauseMin keeps an instance that is due, but locked by another node, from spinning this one.
-const alarmPauseMin = time.Millisecond
+// alarmPause keeps an instance that is due, but locked by another node, from spinning this one.
+const alarmPause = time.Millisecond
 
 func newAlarm() alarm {
 	timer := time.NewTimer(0)
@@ -36,7 +36,7 @@ func (a *alarm) set(at time.Time) {
 	defer a.mu.Unlock()
 	if a.at.IsZero() || at.Before(a.at) {
 		a.at = at
-		a.timer.Reset(max(time.Until(at), alarmPauseMin))
+		a.timer.Reset(max(time.Until(at), alarmPause))
 	}
 }
 
