@@ -1,0 +1,171 @@
+package wsdl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+// SOAPVersion is a version of SOAP, as the namespace of its WSDL binding.
+type SOAPVersion string
+
+// The versions.
+const (
+	SOAP11 SOAPVersion = NamespaceSOAP11
+	SOAP12 SOAPVersion = NamespaceSOAP12
+)
+
+// Binding is how a port type's messages are put in SOAP. Bindings to anything else are not read.
+type Binding struct {
+	Definition // zero for a DefaultBinding
+	PortType   *PortType
+	Version    SOAPVersion
+	Operations map[string]*BoundOperation // every operation of the port type
+	// Encoded says that it asks for SOAP encoding somewhere, which Weir does not speak.
+	Encoded bool
+}
+
+// BoundOperation is one operation of a Binding.
+type BoundOperation struct {
+	*Operation
+	Action            string
+	RPC               bool
+	Request, Response Layout
+}
+
+// Layout says where the parts of one message go in an envelope.
+type Layout struct {
+	Namespace     string // of the wrapper of an rpc message
+	Body, Headers []*Part
+}
+
+// Port is a binding at an address.
+type Port struct {
+	Definition
+	Binding *Binding
+	Address string
+}
+
+// DefaultBinding is for a port type that has none: document/literal if every part is an element,
+// and otherwise rpc/literal.
+func DefaultBinding(t *PortType) *Binding {
+	rpc := slices.ContainsFunc(t.Operations, func(op *Operation) bool { return hasTypedPart(op.Input) || hasTypedPart(op.Output) })
+	b := &Binding{PortType: t, Version: SOAP11, Operations: map[string]*BoundOperation{}}
+	for _, op := range t.Operations {
+		b.Operations[op.Name] = &BoundOperation{
+			Operation: op, Action: op.Name, RPC: rpc, Request: allInBody(op.Input, t), Response: allInBody(op.Output, t),
+		}
+	}
+	return b
+}
+
+func hasTypedPart(m *Message) bool {
+	return m != nil && slices.ContainsFunc(m.Parts, func(p *Part) bool { return p.Element.Local == "" })
+}
+
+func allInBody(m *Message, t *PortType) Layout {
+	layout := Layout{Namespace: t.Name.Space}
+	if m != nil {
+		layout.Body = m.Parts
+	}
+	return layout
+}
+
+func (r *reader) binding(d Definition) {
+	version := SOAP11
+	if Child(d.Element, NamespaceSOAP12, "binding") != nil {
+		version = SOAP12
+	}
+	soap := string(version)
+	declaration := Child(d.Element, soap, "binding")
+	if declaration == nil {
+		return
+	}
+	portType := refer(r, d.Element, "type", "port type", r.set.PortTypes)
+	if portType == nil {
+		return
+	}
+	b := DefaultBinding(portType) // which stands for any operation that the binding leaves out
+	b.Definition, b.Version = d, version
+	for e := range Children(d.Element, Namespace, "operation") {
+		bound := b.Operations[attr(e, "name")]
+		if bound == nil {
+			continue // nothing can use it
+		}
+		options := Child(e, soap, "operation")
+		bound.Action = attr(options, "soapAction")
+		bound.RPC = cmp.Or(attr(options, "style"), attr(declaration, "style")) == "rpc"
+		r.layout(b, Child(e, Namespace, "input"), bound.Input, &bound.Request)
+		r.layout(b, Child(e, Namespace, "output"), bound.Output, &bound.Response)
+	}
+	define(r, r.set.Bindings, b)
+}
+
+func (r *reader) layout(b *Binding, e *etree.Element, m *Message, layout *Layout) {
+	if e == nil || m == nil {
+		return
+	}
+	// A header from another message is no part of the operation's, so a process cannot see it.
+	for header := range Children(e, string(b.Version), "header") {
+		if part := m.Part(attr(header, "part")); part != nil && r.qname(header, "message") == m.Name {
+			layout.Headers = append(layout.Headers, part)
+		}
+	}
+	body := Child(e, string(b.Version), "body")
+	b.Encoded = b.Encoded || attr(body, "use") == "encoded"
+	layout.Namespace = cmp.Or(attr(body, "namespace"), layout.Namespace)
+	named := strings.Fields(attr(body, "parts"))
+	layout.Body = slices.DeleteFunc(slices.Clone(m.Parts), func(p *Part) bool {
+		return slices.Contains(layout.Headers, p) || len(named) > 0 && !slices.Contains(named, p.Name)
+	})
+}
+
+func (r *reader) service(d Definition) {
+	for e := range Children(d.Element, Namespace, "port") {
+		if b := r.set.Bindings[r.qname(e, "binding")]; b != nil {
+			d.Name.Local, d.Element = attr(e, "name"), e
+			address := cmp.Or(Child(e, NamespaceSOAP11, "address"), Child(e, NamespaceSOAP12, "address"))
+			r.set.Ports = append(r.set.Ports, &Port{Definition: d, Binding: b, Address: attr(address, "location")})
+		}
+	}
+}
+
+// Access is the ways to reach a port type: its SOAP bindings, the best first, and the address of
+// that one, if it has any. With no binding in the documents it has the default one.
+type Access struct {
+	PortType *PortType
+	Bindings []*Binding
+	Address  string
+}
+
+// Access prefers a literal binding, then one with a port, then SOAP 1.1.
+func (s *Set) Access(t *PortType) *Access {
+	addresses := map[*Binding]string{}
+	for _, port := range slices.Backward(s.Ports) {
+		addresses[port.Binding] = port.Address
+	}
+	access := &Access{PortType: t}
+	for _, b := range s.Bindings {
+		if b.PortType == t {
+			access.Bindings = append(access.Bindings, b)
+		}
+	}
+	rank := func(b *Binding) (n int) {
+		for _, worse := range []bool{b.Encoded, addresses[b] == "", b.Version != SOAP11} {
+			if n *= 2; worse {
+				n++
+			}
+		}
+		return n
+	}
+	slices.SortFunc(access.Bindings, func(a, b *Binding) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Source.File, b.Source.File), a.Line()-b.Line())
+	})
+	if access.Bindings == nil {
+		access.Bindings = []*Binding{DefaultBinding(t)}
+	}
+	access.Address = addresses[access.Bindings[0]]
+	return access
+}

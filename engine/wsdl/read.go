@@ -1,0 +1,183 @@
+package wsdl
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
+)
+
+const codeInvalid = "invalid_wsdl"
+
+// Read resolves the definitions of some WSDL documents against each other. The caller has followed
+// their imports. The set is usable, with nil for what is missing, whatever the findings.
+func Read(sources []*xmldoc.Source) (*Set, []problem.Finding) {
+	r := reader{set: &Set{
+		Messages: map[xmldoc.Name]*Message{}, PortTypes: map[xmldoc.Name]*PortType{}, Bindings: map[xmldoc.Name]*Binding{},
+		LinkTypes: map[xmldoc.Name]*LinkType{}, Properties: map[xmldoc.Name]*Property{},
+	}}
+	// Each kind refers only to those before it.
+	for _, kind := range []struct {
+		space, local string
+		read         func(Definition)
+	}{
+		{Namespace, "message", r.message},
+		{Namespace, "portType", r.portType},
+		{Namespace, "binding", r.binding},
+		{Namespace, "service", r.service},
+		{NamespaceLinkType, "partnerLinkType", r.linkType},
+		{NamespaceProperty, "property", r.property},
+		{NamespaceProperty, "propertyAlias", r.alias},
+	} {
+		for _, r.source = range sources {
+			for e := range Children(r.source.Root, kind.space, kind.local) {
+				name := xmldoc.Name{Space: attr(r.source.Root, "targetNamespace"), Local: attr(e, "name")}
+				kind.read(Definition{Name: name, Source: r.source, Element: e})
+			}
+		}
+	}
+	return r.set, r.findings
+}
+
+type reader struct {
+	set      *Set
+	source   *xmldoc.Source
+	findings []problem.Finding
+}
+
+// Children yields the child elements that have the given name.
+func Children(parent *etree.Element, space, local string) iter.Seq[*etree.Element] {
+	return func(yield func(*etree.Element) bool) {
+		for e := range parent.ChildElementsSeq() {
+			if e.Tag == local && xmldoc.NameOf(e).Space == space && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// Child is the first of Children, or nil. parent may be nil.
+func Child(parent *etree.Element, space, local string) *etree.Element {
+	if parent != nil {
+		for e := range Children(parent, space, local) {
+			return e
+		}
+	}
+	return nil
+}
+
+// attr is "" if e is nil, or lacks the attribute.
+func attr(e *etree.Element, name string) string {
+	if e == nil {
+		return ""
+	}
+	value, _ := xmldoc.Attr(e, "", name)
+	return xmldoc.TrimSpace(value)
+}
+
+func (r *reader) report(e *etree.Element, format string, args ...any) {
+	r.findings = append(r.findings, problem.Finding{
+		Code: codeInvalid, File: r.source.File, Line: r.source.Line(e), Message: fmt.Sprintf(format, args...),
+	})
+}
+
+// qname is zero if the attribute is absent.
+func (r *reader) qname(e *etree.Element, attribute string) xmldoc.Name {
+	text := attr(e, attribute)
+	if text == "" {
+		return xmldoc.Name{}
+	}
+	name, err := xmldoc.ResolveQName(e, text)
+	if err != nil {
+		r.report(e, "%s: %v", attribute, err)
+	}
+	return name
+}
+
+// refer finds the definition that an attribute names.
+func refer[T any](r *reader, e *etree.Element, attribute, what string, among map[xmldoc.Name]*T) *T {
+	name := r.qname(e, attribute)
+	found := among[name]
+	if found == nil {
+		r.report(e, "%s %q, of namespace %q, is not defined; define it, or import the WSDL that does", what, attr(e, attribute), name.Space)
+	}
+	return found
+}
+
+type defined interface{ definition() Definition }
+
+func (d Definition) definition() Definition { return d }
+
+func define[T defined](r *reader, among map[xmldoc.Name]T, value T) {
+	d := value.definition()
+	if first, taken := among[d.Name]; taken {
+		r.set.Repeats = append(r.set.Repeats, [2]Definition{first.definition(), d})
+	} else {
+		among[d.Name] = value
+	}
+}
+
+func (r *reader) message(d Definition) {
+	m := &Message{Definition: d}
+	for e := range Children(d.Element, Namespace, "part") {
+		part := &Part{Name: attr(e, "name"), Element: r.qname(e, "element"), Type: r.qname(e, "type")}
+		switch {
+		case !xmldoc.IsNCName(part.Name) || m.Part(part.Name) != nil:
+			r.report(e, "each part of message %s needs a name of its own; this one has %q", d.Name.Local, part.Name)
+			continue
+		case (attr(e, "element") == "") == (attr(e, "type") == ""):
+			r.report(e, "part %s needs either element or type", part.Name)
+		}
+		m.Parts = append(m.Parts, part)
+	}
+	define(r, r.set.Messages, m)
+}
+
+func (r *reader) portType(d Definition) {
+	t := &PortType{Definition: d}
+	message := func(e *etree.Element) *Message {
+		if e == nil {
+			return nil
+		}
+		return refer(r, e, "message", "message", r.set.Messages)
+	}
+	for e := range Children(d.Element, Namespace, "operation") {
+		input, output := Child(e, Namespace, "input"), Child(e, Namespace, "output")
+		op := &Operation{
+			Name: attr(e, "name"), PortType: t, Element: e, Input: message(input), Output: message(output),
+			Solicits: output != nil && (input == nil || output.Index() < input.Index()),
+		}
+		if input == nil && output == nil {
+			r.report(e, "operation %s needs an input", op.Name)
+		}
+		for fault := range Children(e, Namespace, "fault") {
+			op.Faults = append(op.Faults, Fault{xmldoc.Name{Space: d.Name.Space, Local: attr(fault, "name")}, message(fault)})
+		}
+		t.Operations = append(t.Operations, op)
+	}
+	define(r, r.set.PortTypes, t)
+}
+
+func (r *reader) linkType(d Definition) {
+	t := &LinkType{Definition: d, Roles: map[string]*PortType{}}
+	for e := range Children(d.Element, NamespaceLinkType, "role") {
+		t.Roles[attr(e, "name")] = refer(r, e, "portType", "port type", r.set.PortTypes)
+	}
+	define(r, r.set.LinkTypes, t)
+}
+
+func (r *reader) property(d Definition) {
+	define(r, r.set.Properties, &Property{Definition: d, Type: r.qname(d.Element, "type"), ElementName: r.qname(d.Element, "element")})
+}
+
+func (r *reader) alias(d Definition) {
+	e := d.Element
+	d.Name = r.qname(e, "propertyName")
+	r.set.Aliases = append(r.set.Aliases, &Alias{
+		Definition: d, MessageType: r.qname(e, "messageType"), Type: r.qname(e, "type"), ElementName: r.qname(e, "element"),
+		Part: attr(e, "part"), Query: Child(e, NamespaceProperty, "query"),
+	})
+}
