@@ -84,8 +84,8 @@ func (d *rehydration) frame(rec *frameRecord) *frame {
 	}
 	if c := rec.Call; c != nil {
 		f.call = &callState{
-			ticket: c.Ticket, path: c.Path, request: d.message(c.Request), attempts: c.Attempts,
-			fault: d.fault(c.Fault), since: time.UnixMicro(c.Since).UTC(),
+			stage: c.Stage, ticket: c.Ticket, path: c.Path, request: d.message(c.Request), attempts: c.Attempts,
+			target: c.Target.addressing(), fault: d.fault(c.Fault), since: time.UnixMicro(c.Since).UTC(),
 		}
 	}
 	if x := rec.Extra; x != nil {

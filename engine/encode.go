@@ -68,7 +68,9 @@ func (e *encoder) frame(f *frame) frameRecord {
 		rec.Scope = e.scope(f.scope)
 	}
 	if c := f.call; c != nil {
-		rec.Call = &callRecord{Ticket: c.ticket, Path: c.path, Request: e.message(c.request), Attempts: c.attempts}
+		rec.Call = &callRecord{
+			Stage: c.stage, Ticket: c.ticket, Path: c.path, Request: e.message(c.request), Target: c.target.record(), Attempts: c.attempts,
+		}
 		if c.fault != nil {
 			rec.Call.Fault, rec.Call.Since = e.fault(c.fault), c.since.UnixMicro()
 		}

@@ -1,46 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/weir-engine/weir/engine/model"
 )
-
-// CallID names one attempt at a call. It is never reused in an instance.
-type CallID uint64
-
-// Call is a partner call that has had no Answer.
-type Call struct {
-	ID           CallID
-	Key          string // the idempotency key: unique, and the same on every repeat and retry
-	PartnerLink  *model.PartnerLink
-	Operation    string
-	Method, Path string   // Path has its values escaped, and may have a query
-	OneWay       bool     // no output is wanted
-	Message      *Message // as it was when the invoke started; nil if it has no input
-}
-
-// Answer is the end of a Call: a fault, a message or, for a one-way call, neither.
-type Answer struct {
-	Call    CallID
-	Message *Message
-	Fault   *Fault
-}
-
-// callState is an invoke's call, whether it is out or parked.
-type callState struct {
-	ticket   uint64 // its CallID or, while parked, its ParkedID
-	path     string
-	request  *Message
-	attempts int
-	fault    *Fault // what it is parked for; nil while it is out
-	since    time.Time
-}
 
 // invoke is section 10.3. The compiler has put its handlers in a scope round it.
 type invoke model.Invoke
@@ -63,22 +28,8 @@ func (a *invoke) run(r *run, f *frame) outcome {
 func (a *invoke) send(r *run, f *frame) {
 	f.call.attempts++
 	f.call.fault = nil
-	r.issueTicket(f)
+	r.issueTicket(f, callOut)
 	r.record(EntryCalled, &a.Base, a.Operation, f.call.request)
-}
-
-// issueTicket gives the call a new number, so that whatever comes for the old one is not awaited.
-func (r *run) issueTicket(f *frame) {
-	delete(r.tickets, f.call.ticket)
-	f.call.ticket = r.nextSerial()
-	r.fileTicket(f)
-}
-
-func (i *Instance) fileTicket(f *frame) {
-	if i.tickets == nil {
-		i.tickets = map[uint64]*frame{}
-	}
-	i.tickets[f.call.ticket] = f
 }
 
 func (a *invoke) path(r *run, f *frame) (string, *Fault) {
@@ -107,16 +58,13 @@ func (a *invoke) path(r *run, f *frame) (string, *Fault) {
 	return path.String(), nil
 }
 
-func (e Answer) apply(r *run) error {
-	f := r.tickets[uint64(e.Call)]
-	if f == nil || f.call.fault != nil {
-		return ErrNotAwaited
-	}
-	r.settle(f, r.behaviour(f).(*invoke).answered(r, f, e))
-	return nil
+// ring is the end of the time that a deferred call had.
+func (a *invoke) ring(r *run, f *frame) outcome {
+	return a.answered(r, f, Answer{Fault: RemoteFault("timeout", "the process that was called did not answer in time", "")})
 }
 
 func (a *invoke) answered(r *run, f *frame, answer Answer) outcome {
+	r.dequeue(f)
 	if answer.Fault != nil {
 		return a.failed(r, f, r.locate(answer.Fault, &a.Base))
 	}
@@ -132,22 +80,4 @@ func (a *invoke) answered(r *run, f *frame, answer Answer) outcome {
 	}
 	f.write(a.Output, answer.Message)
 	return completed
-}
-
-// Calls lists the calls that have had no answer, oldest first.
-func (i *Instance) Calls(p *model.Process) []Call {
-	var calls []Call
-	for _, f := range i.tickets {
-		if f.call.fault != nil {
-			continue
-		}
-		a := p.Activities[f.activity].(*model.Invoke)
-		calls = append(calls, Call{
-			ID: CallID(f.call.ticket), Key: i.id.String() + "-" + strconv.FormatUint(f.id, 10),
-			PartnerLink: a.PartnerLink, Operation: a.Operation, Method: a.Method, Path: f.call.path,
-			OneWay: a.Output == nil, Message: f.call.request,
-		})
-	}
-	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.ID, b.ID) })
-	return calls
 }

@@ -9,11 +9,13 @@ import (
 )
 
 // Message is immutable. Without WSDL it has one part, named "", whose Doc is the root element.
+// With WSDL it has its type's parts, in their order; an inbound one may lack some.
 type Message struct {
 	// ID is set on an inbound message, which the store keeps. Snapshots and trails refer to it by
 	// ID instead of copying it. A message that is sent on unchanged keeps its ID.
-	ID    uuid.UUID
-	Parts []Part
+	ID         uuid.UUID
+	Parts      []Part
+	Addressing *Addressing // of an inbound message, or nil
 }
 
 // Part is one named element of a message. A simple value is that element's text.
@@ -55,16 +57,25 @@ func (m *Message) asOneElement(name string) *Message {
 	return NewMessage(xmldoc.Adopt(root))
 }
 
-// Encode gives the parts in a versioned form.
-func (m *Message) Encode() []byte { return pack(partRecords(m)) }
+// Encode gives the message in a versioned form.
+func (m *Message) Encode() []byte {
+	return pack(messageBody{Parts: partRecords(m), Addressing: m.Addressing.record()})
+}
 
 // DecodeMessage reads what Encode wrote. It parses no XML.
 func DecodeMessage(id uuid.UUID, data []byte) (*Message, error) {
-	var parts []partRecord
-	if err := unpack("a message", data, &parts); err != nil {
+	var body messageBody
+	if err := unpack("a message", data, &body); err != nil {
 		return nil, err
 	}
-	return messageOf(id, parts), nil
+	m := messageOf(id, body.Parts)
+	m.Addressing = body.Addressing.addressing()
+	return m, nil
+}
+
+type messageBody struct {
+	Parts      []partRecord      `cbor:"1,keyasint,omitempty"`
+	Addressing *addressingRecord `cbor:"2,keyasint,omitempty"`
 }
 
 type partRecord struct {

@@ -49,14 +49,14 @@ func (a *invoke) failed(r *run, f *frame, fault *Fault) outcome {
 		return endedBy(fault)
 	}
 	f.call.fault, f.call.since = fault, r.now
-	r.issueTicket(f)
+	r.issueTicket(f, callParked)
 	r.record(EntryParked, &a.Base, ReasonHumanIntervention, nil)
 	return waiting
 }
 
 func (e Repair) apply(r *run) error {
-	f := r.tickets[uint64(e.Activity)]
-	if f == nil || f.call.fault == nil {
+	f := r.callAt(uint64(e.Activity), callParked)
+	if f == nil {
 		return ErrNotAwaited
 	}
 	a := r.behaviour(f).(*invoke)
@@ -78,7 +78,7 @@ func (e Repair) apply(r *run) error {
 func (i *Instance) Parked(p *model.Process) []Parked {
 	var parked []Parked
 	for _, f := range i.tickets {
-		if f.call.fault == nil {
+		if f.call.stage != callParked {
 			continue
 		}
 		a := p.Activities[f.activity].(*model.Invoke)

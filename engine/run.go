@@ -11,6 +11,7 @@ type run struct {
 	*Instance
 	process *model.Process
 	now     time.Time
+	baseURL string
 	turns   int // how many are left
 	effects Effects
 	// Reused by every expression and every assign.

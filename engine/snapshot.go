@@ -69,12 +69,14 @@ type messageRecord struct {
 }
 
 type callRecord struct {
-	Ticket   uint64         `cbor:"1,keyasint"`
-	Path     string         `cbor:"2,keyasint"`
-	Request  *messageRecord `cbor:"3,keyasint,omitempty"`
-	Attempts int            `cbor:"4,keyasint"`
-	Fault    *storedFault   `cbor:"5,keyasint,omitempty"`
-	Since    int64          `cbor:"6,keyasint,omitempty"` // Unix microseconds
+	Ticket   uint64            `cbor:"1,keyasint"`
+	Path     string            `cbor:"2,keyasint"`
+	Request  *messageRecord    `cbor:"3,keyasint,omitempty"`
+	Attempts int               `cbor:"4,keyasint"`
+	Fault    *storedFault      `cbor:"5,keyasint,omitempty"`
+	Since    int64             `cbor:"6,keyasint,omitempty"` // Unix microseconds
+	Stage    callStage         `cbor:"7,keyasint,omitempty"`
+	Target   *addressingRecord `cbor:"8,keyasint,omitempty"`
 }
 
 type extraRecord struct {

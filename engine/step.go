@@ -32,11 +32,13 @@ var ErrNotAwaited = errors.New("the instance does not wait for this event")
 // Event is one thing that happens to an instance. It carries all that a step may know of the world.
 type Event struct {
 	At    time.Time
-	Seed  uint64
+	Seed  uint64 // for functions that give random values
 	Cause Cause
+	// BaseURL, followed by the name of a partner link, is the address of that link's myRole.
+	BaseURL string
 }
 
-// Cause is a Delivery, Answer, Tick, Continue, Terminate or Repair.
+// Cause is a Delivery, Answer, Defer, Tick, Continue, Terminate or Repair.
 type Cause interface {
 	// apply changes nothing if it returns ErrNotAwaited.
 	apply(r *run) error
@@ -68,7 +70,7 @@ func Step(p *model.Process, inst *Instance, ev Event) (effects Effects, err erro
 			effects, err = Effects{}, fmt.Errorf("running process %s: panic: %v\n%s", p.Name, cause, debug.Stack())
 		}
 	}()
-	r := &run{Instance: inst, process: p, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
+	r := &run{Instance: inst, process: p, baseURL: ev.BaseURL, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
 	if err := ev.Cause.apply(r); err != nil {
 		return Effects{}, err
 	}

@@ -104,7 +104,7 @@ func (v *View) addWaits(a model.Activity, f *frame) {
 		}
 	}
 	switch {
-	case f.place == placeTimer:
+	case f.place == placeTimer && f.call == nil:
 		add(Wait{Kind: WaitTimer, Until: f.due()})
 	case f.place == placeAtLock:
 		add(Wait{Kind: WaitLock})
@@ -112,9 +112,13 @@ func (v *View) addWaits(a model.Activity, f *frame) {
 		add(Wait{Kind: WaitLink, Link: base.Awaits[f.cursor].Name})
 	case f.call != nil:
 		call, kind := a.(*model.Invoke), WaitAnswer
-		if f.call.fault != nil {
+		if f.call.stage == callParked {
 			kind = WaitOperator
 		}
-		add(Wait{Kind: kind, PartnerLink: call.PartnerLink.Name, Operation: call.Operation})
+		w := Wait{Kind: kind, PartnerLink: call.PartnerLink.Name, Operation: call.Operation}
+		if f.place == placeTimer {
+			w.Until = f.due()
+		}
+		add(w)
 	}
 }

@@ -44,7 +44,7 @@ func (c *compiler) served(n *node) (*model.Operation, *exchange) {
 	}
 	name := [2]string{key.partnerLink.Name, key.operation}
 	if c.operations[name] == nil {
-		c.operations[name] = &model.Operation{PartnerLink: name[0], Name: name[1]}
+		c.operations[name] = &model.Operation{PartnerLink: name[0], Name: name[1], Link: key.partnerLink}
 	}
 	return c.operations[name], c.exchanges[key]
 }

@@ -34,6 +34,7 @@ func (c *compiler) invokeWithHandlers(n *node) model.Activity {
 func (c *compiler) invoke(n *node, a *model.Invoke) {
 	a.PartnerLink, a.Operation = c.partnerLink(n, "partnerRole"), n.required("operation")
 	a.Input, a.Output = c.optionalVariable(n, "inputVariable"), c.messageTarget(n, "outputVariable")
+	a.OneWay = a.Output == nil
 	a.Method = n.oneOf("w:method", http.MethodPost,
 		http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions)
 	if template := n.attr("w:path"); template != "" {

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/weir-engine/weir/engine/xmldoc"
+import (
+	"github.com/weir-engine/weir/engine/wsdl"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
 
 // Inbound is what a receive, an onMessage and an onEvent have in common.
 type Inbound struct {
@@ -60,6 +63,8 @@ type Invoke struct {
 	Base
 	PartnerLink   *PartnerLink
 	Operation     string
+	Signature     *wsdl.Operation // nil without WSDL
+	OneWay        bool
 	Method        string
 	Path          []PathPiece
 	Input, Output *Variable // either may be nil

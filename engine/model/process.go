@@ -2,6 +2,11 @@
 // Every name in it is resolved. It is immutable, and safe to share between instances.
 package model
 
+import (
+	"github.com/weir-engine/weir/engine/wsdl"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
 // Namespaces that the engine gives a meaning to.
 const (
 	NamespaceBPEL  = "http://docs.oasis-open.org/wsbpel/2.0/process/executable"
@@ -20,6 +25,10 @@ type Process struct {
 	Routing    string
 	Root       *Scope
 	Activities []Activity // by ID
+
+	Documents map[string]*xmldoc.Source // by file: every WSDL and XSD that it imports, directly or not
+	Locate    xmldoc.Loader             // resolves a location in one of Documents, as the compiler did
+	Addresses []string                  // the http and https addresses that its literals and WSDL ports spell out
 }
 
 // Operation finds an inbound operation, or returns nil.
@@ -35,11 +44,13 @@ func (p *Process) Operation(partnerLink, name string) *Operation {
 // Operation is something that callers can send to the process.
 type Operation struct {
 	PartnerLink, Name string
-	Replies           bool       // request-response
-	Starts            bool       // it can create an instance
-	Inbounds          []*Inbound // the activities that take it, in document order
-	Lookups           []Lookup   // how its messages find an instance, most specific first
-	Reads             []string   // paths such as items/item/price that the process reads in its messages
+	Link              *PartnerLink
+	Signature         *wsdl.Operation // nil without WSDL
+	Replies           bool            // request-response
+	Starts            bool            // it can create an instance
+	Inbounds          []*Inbound      // the activities that take it, in document order
+	Lookups           []Lookup        // how its messages find an instance, most specific first
+	Reads             []string        // paths such as items/item/price that the process reads in its messages
 }
 
 // Binding is the protocol of a partner link.
@@ -66,6 +77,7 @@ type PartnerLink struct {
 	Line                int
 	Scope               *Scope
 	MyRole, PartnerRole string
+	Mine, Theirs        *wsdl.Access // nil without that role, or without WSDL
 	Binding             Binding
 	Format              Format
 	URL                 string // empty if a descriptor is to give it

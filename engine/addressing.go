@@ -1,0 +1,41 @@
+package engine
+
+import "github.com/weir-engine/weir/engine/xmldoc"
+
+// Addressing is the WS-Addressing headers of a message. It is immutable.
+type Addressing struct {
+	Namespace                     string // which WS-Addressing
+	MessageID, ReplyTo, RelatesTo string
+	Parameters                    []*xmldoc.Doc // ReplyTo's reference parameters
+}
+
+const messageIDPrefix = "urn:weir:call:"
+
+// MessageID is the call's wsa:MessageID. A message whose RelatesTo is this finds the instance.
+func (c Call) MessageID() string { return messageIDPrefix + c.Key }
+
+type addressingRecord struct {
+	_                                        struct{} `cbor:",toarray"`
+	Namespace, MessageID, ReplyTo, RelatesTo string
+	Parameters                               [][]byte
+}
+
+func (a *Addressing) record() *addressingRecord {
+	if a == nil {
+		return nil
+	}
+	return &addressingRecord{
+		Namespace: a.Namespace, MessageID: a.MessageID, ReplyTo: a.ReplyTo, RelatesTo: a.RelatesTo,
+		Parameters: mapSlice(a.Parameters, (*xmldoc.Doc).Bytes),
+	}
+}
+
+func (rec *addressingRecord) addressing() *Addressing {
+	if rec == nil {
+		return nil
+	}
+	return &Addressing{
+		Namespace: rec.Namespace, MessageID: rec.MessageID, ReplyTo: rec.ReplyTo, RelatesTo: rec.RelatesTo,
+		Parameters: mapSlice(rec.Parameters, xmldoc.Trusted),
+	}
+}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/wsdl"
+)
+
+// CallID names one attempt at a call. It is never reused in an instance.
+type CallID uint64
+
+// Call is a partner call that has had no Answer.
+type Call struct {
+	ID           CallID
+	Key          string // the idempotency key: unique, and the same on every repeat and retry
+	PartnerLink  *model.PartnerLink
+	Operation    string
+	Signature    *wsdl.Operation // nil without WSDL
+	Method, Path string          // without WSDL; Path has its values escaped, and may have a query
+	OneWay       bool            // no output is wanted
+	Message      *Message        // as it was when the invoke started; without WSDL, nil if it has no input
+	// Target is nil for the link's own address. Otherwise it came from a message or an assign:
+	// ReplyTo is the address, and MessageID is what RelatesTo is to say, if anything.
+	Target *Addressing
+}
+
+// Answer is the end of a Call: a fault, a message or, for a one-way call, neither.
+type Answer struct {
+	Call    CallID
+	Message *Message
+	Fault   *Fault
+}
+
+// Defer says that a call has been handed to another process of this server, whose Answer may come
+// after any number of dehydrations. If Until is set and passes first, the call fails with a remoteFault.
+type Defer struct {
+	Call  CallID
+	Until time.Time
+}
+
+// callState is an invoke's call. In any stage but callOut, its frame may have a timer.
+type callState struct {
+	stage    callStage
+	ticket   uint64 // its CallID or, while parked, its ParkedID
+	path     string
+	request  *Message
+	target   *Addressing
+	attempts int
+	fault    *Fault // what it is parked for
+	since    time.Time
+}
+
+// callStage says whose move it is. Snapshots store the numbers.
+type callStage uint8
+
+const (
+	callOut      callStage = iota // the dispatcher is to make it
+	callParked                    // it waits for a Repair
+	callDeferred                  // it waits for an Answer, and is not made again
+)
+
+// callAt finds the invoke that holds a ticket, if its call is in one of the stages.
+func (i *Instance) callAt(ticket uint64, stages ...callStage) *frame {
+	if f := i.tickets[ticket]; f != nil && slices.Contains(stages, f.call.stage) {
+		return f
+	}
+	return nil
+}
+
+// issueTicket gives the call a new number, so that whatever comes for the old one is not awaited.
+func (r *run) issueTicket(f *frame, stage callStage) {
+	delete(r.tickets, f.call.ticket)
+	f.call.stage, f.call.ticket = stage, r.nextSerial()
+	r.fileTicket(f)
+}
+
+func (i *Instance) fileTicket(f *frame) {
+	if i.tickets == nil {
+		i.tickets = map[uint64]*frame{}
+	}
+	i.tickets[f.call.ticket] = f
+}
+
+func (e Answer) apply(r *run) error {
+	f := r.callAt(uint64(e.Call), callOut, callDeferred)
+	if f == nil {
+		return ErrNotAwaited
+	}
+	r.settle(f, r.behaviour(f).(*invoke).answered(r, f, e))
+	return nil
+}
+
+func (e Defer) apply(r *run) error {
+	f := r.callAt(uint64(e.Call), callOut)
+	if f == nil {
+		return ErrNotAwaited
+	}
+	f.call.stage = callDeferred
+	if !e.Until.IsZero() {
+		r.setTimer(f, e.Until)
+	}
+	return nil
+}
+
+// Calls lists the calls that are to be made, or have had no answer and are not deferred, oldest first.
+func (i *Instance) Calls(p *model.Process) []Call {
+	var calls []Call
+	for _, f := range i.tickets {
+		if f.call.stage != callOut {
+			continue
+		}
+		a := p.Activities[f.activity].(*model.Invoke)
+		calls = append(calls, Call{
+			ID: CallID(f.call.ticket), Key: i.id.String() + "-" + strconv.FormatUint(f.id, 10),
+			PartnerLink: a.PartnerLink, Operation: a.Operation, Signature: a.Signature, Method: a.Method, Path: f.call.path,
+			OneWay: a.OneWay, Message: f.call.request, Target: f.call.target,
+		})
+	}
+	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.ID, b.ID) })
+	return calls
+}
