@@ -139,12 +139,8 @@ func (w *walker) childrenBackward(parent *etree.Element, last int, deep bool) bo
 }
 
 func (w *walker) attributes(n Node) {
-	if n.kind != Element {
-		return
-	}
-	for i := range n.element.Attr {
-		_, declaration := xmldoc.DeclaredPrefix(&n.element.Attr[i])
-		if !declaration && !w.visit(Node{element: n.element, index: int32(i), kind: Attribute}) {
+	for a := range n.Attributes() {
+		if !w.visit(a) {
 			return
 		}
 	}

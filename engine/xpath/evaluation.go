@@ -77,5 +77,6 @@ func (ev *evaluation) settle(base int, nodes NodeSet) NodeSet {
 
 // sort orders the nodes from base up, and drops duplicates.
 func (ev *evaluation) sort(base int) {
+	ev.spend((len(ev.stack) - base) * costOfOrdering)
 	ev.stack = ev.stack[:base+len(ev.context.Order.Sort(ev.stack[base:]))]
 }

@@ -31,8 +31,8 @@ var core = map[string]coreFunction{
 	"position":      ofFocus(func(at focus) int { return at.position }),
 	"count":         pure(1, 1, takesNodes, typeNumber, func(a []value) value { return ofNumber(float64(len(a[0].nodes))) }),
 	"id":            {minArgs: 1, maxArgs: 1, result: typeNodes, needs: needsNode, body: id},
-	"local-name":    ofFirstNode(func(_ *evaluation, n Node) string { return n.localName() }),
-	"namespace-uri": ofFirstNode(func(ev *evaluation, n Node) string { return n.resolve(&ev.names).Space }),
+	"local-name":    ofFirstNode(func(_ *evaluation, n Node) string { return n.LocalName() }),
+	"namespace-uri": ofFirstNode(func(ev *evaluation, n Node) string { return n.Resolve(&ev.names).Space }),
 	"name":          ofFirstNode(func(_ *evaluation, n Node) string { return n.QName() }),
 
 	"string":           pure(0, 1, takesAny, typeString, func(a []value) value { return ofString(a[0].string()) }),
@@ -58,6 +58,9 @@ var core = map[string]coreFunction{
 	"ceiling": ofOneNumber(math.Ceil),
 	"round":   ofOneNumber(round),
 }
+
+// IsCore reports whether XPath itself has a function of this name.
+func IsCore(name string) bool { return core[name].body != nil }
 
 // pure is a function of its arguments alone.
 func pure(minArgs, maxArgs int, takes takes, result valueType, f func(args []value) value) coreFunction {

@@ -1,6 +1,8 @@
 package xpath
 
 import (
+	"iter"
+
 	"github.com/beevik/etree"
 
 	"github.com/weir-engine/weir/engine/xmldoc"
@@ -87,21 +89,55 @@ func (n Node) Parent() (Node, bool) {
 	}
 }
 
-// Name is the node's expanded name, which is empty for a root, text or comment node.
-func (n Node) Name() xmldoc.Name { return n.resolve(nil) }
+// ChildCount is how many children the node has.
+func (n Node) ChildCount() int {
+	switch {
+	case n.kind == Root && n.element.Tag != "":
+		return 1
+	case n.kind == Root, n.kind == Element:
+		return len(n.element.Child)
+	default:
+		return 0
+	}
+}
 
-func (n Node) resolve(names *xmldoc.Resolver) xmldoc.Name {
+// Child is the node's child number i, from 0.
+func (n Node) Child(i int) Node {
+	if n.kind == Root && n.element.Tag != "" {
+		return ElementNode(n.element)
+	}
+	return childNode(n.element, i)
+}
+
+// Attributes yields an element's attributes, which its namespace declarations are not.
+func (n Node) Attributes() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for i := 0; n.kind == Element && i < len(n.element.Attr); i++ {
+			_, declaration := xmldoc.DeclaredPrefix(&n.element.Attr[i])
+			if !declaration && !yield(Node{element: n.element, index: int32(i), kind: Attribute}) {
+				return
+			}
+		}
+	}
+}
+
+// Name is the node's expanded name, which is empty for a root, text or comment node.
+func (n Node) Name() xmldoc.Name { return n.Resolve(nil) }
+
+// Resolve is Name, with an index for many look-ups.
+func (n Node) Resolve(names *xmldoc.Resolver) xmldoc.Name {
 	switch n.kind {
 	case Element:
 		return names.NameOf(n.element)
 	case Attribute:
 		return names.AttrName(n.element, n.attr())
 	default:
-		return xmldoc.Name{Local: n.localName()}
+		return xmldoc.Name{Local: n.LocalName()}
 	}
 }
 
-func (n Node) localName() string {
+// LocalName is the local part of the node's name.
+func (n Node) LocalName() string {
 	switch n.kind {
 	case Element:
 		return n.element.Tag
@@ -125,7 +161,7 @@ func (n Node) QName() string {
 	case Attribute:
 		return n.attr().FullKey()
 	default:
-		return n.localName()
+		return n.LocalName()
 	}
 }
 
@@ -193,5 +229,17 @@ func (n Node) place() (parent *etree.Element, index int) {
 		return n.element, int(n.index)
 	default:
 		return nil, 0
+	}
+}
+
+// Prefix is that of an element's or attribute's name as it is written.
+func (n Node) Prefix() string {
+	switch n.kind {
+	case Element:
+		return n.element.Space
+	case Attribute:
+		return n.attr().Space
+	default:
+		return ""
 	}
 }

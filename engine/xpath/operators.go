@@ -64,9 +64,10 @@ func (c *chain) eval(ev *evaluation, at focus) value {
 	for _, next := range c.rest {
 		switch {
 		case next.op >= opAdd:
-			left = ofNumber(calculate(next.op, left.number(), next.operand.eval(ev, at).number()))
+			left = ofNumber(calculate(next.op, ev.number(left), ev.number(next.operand.eval(ev, at))))
 		case next.op >= opEqual:
-			left = ofBoolean(compare(next.op, left, next.operand.eval(ev, at)))
+			right := next.operand.eval(ev, at)
+			left = ofBoolean(ev.affordsComparing(left, right) && compare(next.op, left, right))
 		case left.boolean() == (next.op == opOr):
 			left = ofBoolean(next.op == opOr)
 		default:

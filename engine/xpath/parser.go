@@ -163,6 +163,9 @@ func (p *parser) call() term {
 		return p.coreCall(written, f, args)
 	}
 	f, ok := p.static.Functions[name]
+	if !ok && p.static.Lookup != nil {
+		f, ok = p.static.Lookup(name)
+	}
 	switch {
 	case ok:
 		p.checkArity(written, len(args), f.MinArgs, f.MaxArgs)
@@ -194,7 +197,7 @@ func (p *parser) coreCall(written token, f coreFunction, args []argument) term {
 	if len(args) == 0 && f.maxArgs == 1 || f.needs&needsNode != 0 {
 		args = append(args, argument{contextTerm(written.offset), written.offset})
 	}
-	c, all := &coreCall{name: written.text, body: f.body}, f.needs
+	c, all := &coreCall{name: written.text, body: f.body, cost: costOfCall(written.text, f)}, f.needs
 	for _, arg := range args {
 		switch f.takes {
 		case takesNodes:
@@ -210,6 +213,9 @@ func (p *parser) coreCall(written token, f coreFunction, args []argument) term {
 
 func (p *parser) extensionCall(written token, name xmldoc.Name, f Function, args []argument) term {
 	c, all := &extensionCall{written: written, function: f}, needsAnything
+	if f.Steady {
+		all = needsNode
+	}
 	call := Call{Name: name, Args: make([]Argument, len(args))}
 	for i, arg := range args {
 		c.args, all = append(c.args, arg.term), all|arg.needs

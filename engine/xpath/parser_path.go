@@ -114,7 +114,10 @@ func (p *parser) nodeTest(principal Kind) nodeTest {
 
 func (p *parser) predicates() (all []predicate) {
 	for p.accept("[") {
-		all = append(all, newPredicate(p.expression()))
+		start := p.token.offset
+		next := newPredicate(p.expression())
+		next.cost = costOfSource(p.token.offset - start)
+		all = append(all, next)
 		p.expect("]")
 	}
 	return all

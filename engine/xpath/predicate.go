@@ -8,6 +8,7 @@ type predicate struct {
 	// out to be a number, the predicate picks one node, and need not be tried on each.
 	index evaluator
 	last  bool // it is [last()]
+	cost  int  // of trying it on one node
 }
 
 func newPredicate(t term) predicate {
@@ -39,6 +40,9 @@ func predicatesNeed(predicates []predicate) (all needs) {
 }
 
 func (p *predicate) holds(ev *evaluation, at focus) bool {
+	if !ev.spend(p.cost) {
+		return false
+	}
 	top := len(ev.stack)
 	v := p.eval(ev, at)
 	ev.stack = ev.stack[:top]

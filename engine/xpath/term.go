@@ -93,6 +93,7 @@ func (u union) eval(ev *evaluation, at focus) value {
 	for i := range u[1:] {
 		more := u[i+1].eval(ev, at).nodes
 		top := len(ev.stack)
+		ev.spend((len(all) + len(more)) * costOfOrdering)
 		ev.stack = ev.context.Order.merge(ev.stack, all, more)
 		all = ev.settle(base, ev.stack[top:])
 	}
@@ -103,6 +104,7 @@ type coreCall struct {
 	name string
 	body func(ev *evaluation, at focus, args []value) value
 	args []term
+	cost func(ev *evaluation, args []value) int
 }
 
 func (c *coreCall) eval(ev *evaluation, at focus) value {
@@ -113,6 +115,9 @@ func (c *coreCall) eval(ev *evaluation, at focus) value {
 	}
 	args := ev.args[base:]
 	ev.args = ev.args[:base]
+	if ev.context.Budget != nil && c.cost != nil && !ev.spend(c.cost(ev, args)) {
+		return value{}
+	}
 	return c.body(ev, at, args)
 }
 
@@ -131,7 +136,7 @@ type extensionCall struct {
 func (c *extensionCall) eval(ev *evaluation, at focus) value {
 	args := make([]Value, len(c.args))
 	for i, arg := range c.args {
-		args[i] = arg.eval(ev, at).export()
+		args[i] = ev.export(arg.eval(ev, at))
 	}
 	if ev.err != nil {
 		return value{}

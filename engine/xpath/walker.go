@@ -64,6 +64,9 @@ func (w *walker) picksOne(n Node) bool {
 
 // visit is given each node on the axis in turn, and reports whether to go on.
 func (w *walker) visit(n Node) bool {
+	if !w.ev.spend(1) {
+		return false
+	}
 	if w.visited != nil {
 		if w.visited[n] {
 			return false
@@ -93,7 +96,7 @@ func (w *walker) matches(n Node) bool {
 	case n.kind == Element:
 		return (!t.byLocal || n.element.Tag == t.name.Local) && (!t.bySpace || w.namespaceOf(n.element) == t.name.Space)
 	default:
-		return (!t.byLocal || n.localName() == t.name.Local) && (!t.bySpace || n.resolve(&w.ev.names).Space == t.name.Space)
+		return (!t.byLocal || n.LocalName() == t.name.Local) && (!t.bySpace || n.Resolve(&w.ev.names).Space == t.name.Space)
 	}
 }
 

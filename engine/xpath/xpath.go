@@ -18,6 +18,9 @@ const DepthMax = 128
 type Function struct {
 	MinArgs, MaxArgs int // MaxArgs is -1 for any number
 	Call             func(c *Context, args []Value) (Value, error)
+	// Steady promises that it reads neither position nor size, and answers the same each time.
+	// A predicate that calls it can then stop at the first node that is wanted.
+	Steady bool
 }
 
 // Functions is a table of extension functions. It cannot replace those of the core library.
@@ -28,6 +31,8 @@ type Static struct {
 	// Namespaces maps prefixes to URIs. A name with no prefix is in no namespace, whatever "" maps to.
 	Namespaces map[string]string
 	Functions  Functions
+	// Lookup, if it is set, is asked for a function that Functions lacks.
+	Lookup func(name xmldoc.Name) (Function, bool)
 }
 
 // Env gives variables their values. A NodeSet that it gives must be in document order, and is
@@ -46,6 +51,8 @@ type Context struct {
 	Order *Order
 	// Current is set for extension functions: the context node of the whole expression.
 	Current Node
+	// Budget bounds the work. With nil, there is no bound.
+	Budget *Budget
 }
 
 // Error is a fault in an expression, found when it is compiled or evaluated.
@@ -128,11 +135,26 @@ func (e *Expr) LeadingVariable() (xmldoc.Name, bool) {
 // Eval evaluates the expression. An error from c.Env or from a function comes back as it is; any
 // other is an *Error. A NodeSet in the result is in document order, and is the caller's own.
 func (e *Expr) Eval(c Context) (Value, error) {
+	return evaluate(e, c, (*evaluation).export)
+}
+
+// EvalString is String of Eval, without the copy of a node-set.
+func (e *Expr) EvalString(c Context) (string, error) {
+	return evaluate(e, c, func(ev *evaluation, v value) string { return ev.scalar(v).string() })
+}
+
+// EvalBoolean is Boolean of Eval, without the copy of a node-set.
+func (e *Expr) EvalBoolean(c Context) (bool, error) {
+	return evaluate(e, c, func(_ *evaluation, v value) bool { return v.boolean() })
+}
+
+func evaluate[T any](e *Expr, c Context, convert func(*evaluation, value) T) (none T, err error) {
 	ev := startEvaluation(e.source, c)
 	defer ev.finish()
 	v := e.root.eval(ev, focus{node: c.Node, position: max(c.Position, 1), size: max(c.Size, 1)})
-	if ev.err != nil {
-		return nil, ev.err
+	result := convert(ev, v)
+	if ev.spend(costOfSource(len(e.source))); ev.err != nil {
+		return none, ev.err
 	}
-	return v.export(), nil
+	return result, nil
 }

@@ -1,0 +1,137 @@
+package xslt
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/xpath"
+)
+
+const exsltCommon = "http://exslt.org/common"
+
+// call is a call of one of XSLT's own functions.
+type call struct {
+	*xpath.Context
+	run     *run
+	written element
+	args    []xpath.Value
+}
+
+func (c call) string(i int) string {
+	if nodes, ok := c.args[i].(xpath.NodeSet); ok && len(nodes) > 0 {
+		return c.run.stringOf(nodes[0])
+	}
+	return xpath.String(c.args[i])
+}
+
+// function finds a function that XPath lacks: one of section 12 or 15, or else the caller's.
+func function(extensions xpath.Functions, written element, name xmldoc.Name) (xpath.Function, bool) {
+	own := func(minArgs, maxArgs int, body func(call) (xpath.Value, error)) (xpath.Function, bool) {
+		return xpath.Function{MinArgs: minArgs, MaxArgs: maxArgs, Steady: true, Call: func(c *xpath.Context, args []xpath.Value) (xpath.Value, error) {
+			r := c.Env.(*run)
+			r.spend(2 * costOfInstruction)
+			return body(call{c, r, written, args})
+		}}, true
+	}
+	switch name {
+	case xmldoc.Name{Local: "current"}:
+		return own(0, 0, func(c call) (xpath.Value, error) { return xpath.NodeSet{c.Current}, nil })
+	case xmldoc.Name{Local: "document"}:
+		return own(1, 2, document)
+	case xmldoc.Name{Local: "key"}:
+		return own(2, 2, lookUpKey)
+	case xmldoc.Name{Local: "format-number"}:
+		return own(2, 3, formatNumber)
+	case xmldoc.Name{Local: "generate-id"}:
+		return own(0, 1, generateID)
+	case xmldoc.Name{Local: "system-property"}:
+		return own(1, 1, systemProperty)
+	case xmldoc.Name{Local: "element-available"}:
+		return own(1, 1, elementAvailable)
+	case xmldoc.Name{Local: "function-available"}:
+		return own(1, 1, func(c call) (xpath.Value, error) { return functionAvailable(extensions, c) })
+	case xmldoc.Name{Local: "unparsed-entity-uri"}:
+		// Only a DTD declares entities, and no document here has one.
+		return own(1, 1, func(call) (xpath.Value, error) { return "", nil })
+	case xmldoc.Name{Space: exsltCommon, Local: "node-set"}:
+		return own(1, 1, nodeSet)
+	}
+	f, ok := extensions[name]
+	return extension(f), ok
+}
+
+// extension gives one of the caller's functions the caller's environment.
+func extension(f xpath.Function) xpath.Function {
+	inner := f.Call
+	f.Call = func(c *xpath.Context, args []xpath.Value) (xpath.Value, error) {
+		r := c.Env.(*run)
+		if env, ok := r.in.Env.(xpath.Env); ok {
+			c.Env = env
+		} else {
+			c.Env = Carrier{r, r.in.Env}
+		}
+		r.spend(costOfNode)
+		return inner(c, args)
+	}
+	return f
+}
+
+// generateID numbers nodes in the order in which it is asked, which is the same in every run.
+func generateID(c call) (xpath.Value, error) {
+	n, r := c.Node, c.run
+	if len(c.args) == 1 {
+		nodes, ok := c.args[0].(xpath.NodeSet)
+		if !ok {
+			return nil, fmt.Errorf("the argument of generate-id() must select nodes, and gives the value %.40q", c.string(0))
+		}
+		if len(nodes) == 0 {
+			return "", nil
+		}
+		n = nodes[0]
+	}
+	id := r.ids[n]
+	if id == 0 {
+		id = len(r.ids) + 1
+		put(&r.ids, n, id)
+	}
+	return "id" + strconv.Itoa(id), nil
+}
+
+func systemProperty(c call) (xpath.Value, error) {
+	switch name, err := c.written.expand(c.string(0)); name {
+	case xmldoc.Name{Space: Namespace, Local: "version"}:
+		return 1.0, nil
+	case xmldoc.Name{Space: Namespace, Local: "vendor"}:
+		return "Weir", nil
+	case xmldoc.Name{Space: Namespace, Local: "vendor-url"}:
+		return "https://github.com/weir-engine/weir", nil
+	default:
+		return "", err
+	}
+}
+
+func elementAvailable(c call) (xpath.Value, error) {
+	name, err := xmldoc.ResolveQName(c.written.Element, c.string(0))
+	return name.Space == Namespace && syntaxes[name.Local].role&asInstruction != 0, err
+}
+
+func functionAvailable(extensions xpath.Functions, c call) (xpath.Value, error) {
+	name, err := c.written.expand(c.string(0))
+	_, found := function(extensions, c.written, name)
+	return found || name.Space == "" && xpath.IsCore(name.Local), err
+}
+
+// nodeSet is exsl:node-set. A result tree fragment is a node-set already; any other value becomes
+// a text node.
+func nodeSet(c call) (xpath.Value, error) {
+	if nodes, ok := c.args[0].(xpath.NodeSet); ok {
+		return nodes, nil
+	}
+	w := c.run.newWriter()
+	w.text(c.string(0))
+	if root := xpath.ElementNode(w.finish()); root.ChildCount() > 0 {
+		return xpath.NodeSet{root.Child(0)}, nil
+	}
+	return xpath.NodeSet(nil), c.run.err
+}
