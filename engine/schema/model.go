@@ -3,6 +3,7 @@ package schema
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/beevik/etree"
 
@@ -89,6 +90,8 @@ type complexType struct {
 	abstract, mixed bool
 	content         *particle // nil if it has no child elements
 	attributes      attributeSet
+	layoutOnce      sync.Once
+	layoutMade      *layout
 }
 
 // Simple reports whether t is a simple type.
@@ -164,6 +167,7 @@ type attribute struct {
 type attributeSet struct {
 	list     []*attribute
 	byName   map[xmldoc.Name]*attribute
+	required int // how many are
 	wildcard *wildcard
 }
 
@@ -177,4 +181,7 @@ func (s *attributeSet) add(a *attribute) {
 	}
 	s.byName[a.name] = a
 	s.list = append(s.list, a)
+	if a.required {
+		s.required++
+	}
 }

@@ -126,14 +126,23 @@ func (v *value) canonicalMoment() string {
 		}
 		at = midnight
 	}
+	return v.format(layout, at, zone)
+}
+
+// spelled is the fields that one of the date and time types has of v, in UTC.
+func (v *value) spelled(kind primitive) string {
+	return v.format(momentLayouts[kind], time.Unix(v.seconds, 0).UTC(), "Z")
+}
+
+func (v *value) format(layout string, at time.Time, zone string) string {
 	if !v.zoned {
 		zone = ""
 	}
+	year := ""
 	if at.Year() < 1 {
-		year := fmt.Sprintf("-%04d", 1-at.Year())
-		return year + at.Format(goLayout.Replace(layout[1:])) + v.number.point() + zone
+		year, layout = fmt.Sprintf("-%04d", 1-at.Year()), layout[1:]
 	}
-	return at.Format(goLayout.Replace(layout)) + v.number.point() + zone
+	return year + at.Format(goLayout.Replace(layout)) + v.number.point() + zone
 }
 
 var goLayout = strings.NewReplacer("Y", "2006", "M", "01", "D", "02", "h", "15", "m", "04", "s", "05")

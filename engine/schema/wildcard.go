@@ -72,7 +72,7 @@ func (w *wildcard) String() string {
 	}
 	spaces := make([]string, len(w.spaces))
 	for i, space := range w.spaces {
-		spaces[i] = cmp.Or(space, "no namespace")
+		spaces[i] = describeSpace(space)
 	}
 	if w.negated {
 		return "any element not in " + strings.Join(slices.Compact(spaces), " or ")

@@ -1,0 +1,210 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// The keys that are not elements.
+const (
+	attributeSigil = "@"
+	textKey        = "#text"
+	typeKey        = "@xsi:type"
+)
+
+// layout is a type as a JSON object.
+type layout struct {
+	slots      []*slot // in the schema's order
+	byKey      map[string]*slot
+	byName     map[xmldoc.Name]*slot
+	wildcards  []*particle
+	ranks      map[*particle]int // of each leaf; those that take the same element share one
+	tangled    bool              // the order of the ranks may not be that of a valid instance
+	attributes map[string]*attribute
+	keys       map[*attribute]string
+}
+
+// slot is an element that a type can hold, wherever and however often.
+type slot struct {
+	key     string
+	element *Element
+	rank    int
+	repeats bool
+	always  bool // it is in no choice, so that to have none of it is to have an empty array
+}
+
+func (t *Type) layout() *layout {
+	t.layoutOnce.Do(func() {
+		l := &layout{
+			byKey: map[string]*slot{}, byName: map[xmldoc.Name]*slot{}, ranks: map[*particle]int{},
+			attributes: map[string]*attribute{}, keys: map[*attribute]string{},
+		}
+		if t.content != nil {
+			l.add(t.content, false, true)
+		}
+		for _, a := range t.attributes.list {
+			key := attributeSigil + a.name.Local
+			if a.name.Space == xmldoc.XMLNamespace || a.name.Space != "" && (l.attributes[key] != nil || t.attributes.byName[xmldoc.Name{Local: a.name.Local}] != nil) {
+				key = attributeKey(a.name)
+			}
+			l.attributes[key], l.keys[a] = a, key
+		}
+		t.layoutMade = l
+	})
+	return t.layoutMade
+}
+
+// add gives the slots under p.
+func (l *layout) add(p *particle, repeats, always bool) (slots []*slot) {
+	repeats = repeats || p.max > 1
+	if p.group == nil {
+		return l.addLeaf(p, repeats, always)
+	}
+	isChoice := p.group.compositor == choice && len(p.group.particles) > 1
+	l.tangled = l.tangled || p.max > 1 && !isChoice
+	seen := map[*slot]bool{}
+	for _, inner := range p.group.particles {
+		l.tangled = l.tangled || repeats && (inner.group != nil || inner.min > 1)
+		for _, s := range l.add(inner, repeats, always && !isChoice) {
+			if s.repeats = s.repeats || seen[s] && !isChoice; !seen[s] {
+				seen[s], slots = true, append(slots, s)
+			}
+		}
+	}
+	return slots
+}
+
+func (l *layout) addLeaf(p *particle, repeats, always bool) (slots []*slot) {
+	rank, again := l.ranks[p]
+	if !again {
+		rank = len(l.ranks)
+	}
+	if p.wildcard != nil {
+		l.ranks[p], l.wildcards = rank, append(l.wildcards, p)
+		return nil
+	}
+	for _, e := range p.element.concrete() {
+		s := l.byName[e.Name]
+		if s == nil {
+			s = &slot{key: xmldoc.NameToKey(e.Name.Local), element: e, rank: rank}
+			if l.byKey[s.key] != nil {
+				s.key = qualifiedKey(e.Name)
+			}
+			l.slots, l.byKey[s.key], l.byName[e.Name] = append(l.slots, s), s, s
+		} else {
+			l.tangled, rank = true, s.rank
+		}
+		s.repeats, s.always = s.repeats || repeats, s.always || always && p.element.members == nil
+		slots = append(slots, s)
+	}
+	l.ranks[p] = rank
+	return slots
+}
+
+// wildcardFor is the first wildcard that allows a namespace, or nil.
+func (l *layout) wildcardFor(space string) *particle {
+	if i := slices.IndexFunc(l.wildcards, func(p *particle) bool { return p.wildcard.allows(space) }); i >= 0 {
+		return l.wildcards[i]
+	}
+	return nil
+}
+
+// qualifiedKey is for a name whose local part is not enough.
+func qualifiedKey(name xmldoc.Name) string { return "{" + name.Space + "}" + name.Local }
+
+// attributeKey is for an attribute that its local name does not tell.
+func attributeKey(name xmldoc.Name) string {
+	if name.Space == xmldoc.XMLNamespace {
+		return attributeSigil + "xml:" + name.Local
+	}
+	return attributeSigil + clark(name)
+}
+
+// parseQualified undoes qualifiedKey.
+func parseQualified(key string) (name xmldoc.Name, ok bool) {
+	rest, opened := strings.CutPrefix(key, "{")
+	space, local, _ := strings.Cut(rest, "}")
+	return xmldoc.Name{Space: space, Local: local}, opened && xmldoc.IsNCName(local)
+}
+
+// arrangement deals the children of one element out to the leaves of its content model, for when
+// the schema interleaves what JSON keeps in separate arrays.
+type arrangement struct {
+	ranks map[*particle]int
+	left  []int32 // by rank
+	turns []turn
+}
+
+// turn is a run of children that one leaf takes.
+type turn struct {
+	rank        int
+	count, most int32
+}
+
+// arrange puts children in the order of the content model. If they do not fit it, they are in
+// the order in which it first names them.
+func (l *layout) arrange(content *particle, children []entry) []entry {
+	slices.SortStableFunc(children, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
+	if !l.tangled {
+		return children
+	}
+	a := arrangement{ranks: l.ranks, left: make([]int32, len(l.ranks)+1)}
+	next := make([]int32, len(a.left))
+	for i, child := range slices.Backward(children) {
+		a.left[child.rank]++
+		next[child.rank] = int32(i)
+	}
+	a.deal(content)
+	arranged := make([]entry, 0, len(children))
+	for _, t := range a.turns {
+		extra := min(a.left[t.rank], t.most-t.count)
+		a.left[t.rank] -= extra
+		arranged = append(arranged, children[next[t.rank]:][:t.count+extra]...)
+		next[t.rank] += t.count + extra
+	}
+	if len(arranged) < len(children) {
+		return children
+	}
+	return arranged
+}
+
+// deal gives each leaf as little as it needs, so that later rounds of a group are not starved.
+func (a *arrangement) deal(p *particle) {
+	if p.group == nil {
+		rank := a.ranks[p]
+		if count := min(a.left[rank], max(p.min, 1)); count > 0 {
+			a.left[rank] -= count
+			a.turns = append(a.turns, turn{rank, count, p.max})
+		}
+		return
+	}
+	for round := int32(0); round < p.max && a.feeds(p); round++ {
+		for _, inner := range p.group.particles {
+			if p.group.compositor != choice {
+				a.deal(inner)
+			} else if a.feeds(inner) {
+				a.deal(inner)
+				break
+			}
+		}
+	}
+}
+
+// feeds reports whether what is left makes one occurrence of p that is not empty.
+func (a *arrangement) feeds(p *particle) bool {
+	if p.group == nil {
+		return a.left[a.ranks[p]] >= max(p.min, 1)
+	}
+	some := false
+	for _, inner := range p.group.particles {
+		fed := a.feeds(inner)
+		if !fed && !inner.optional() && p.group.compositor != choice {
+			return false
+		}
+		some = some || fed
+	}
+	return some
+}
