@@ -42,7 +42,8 @@ type Checkpoint struct {
 	Trail    []byte
 	Handled  []uuid.UUID // stored messages that it consumed
 	Held     []uuid.UUID // stored messages that it is not ready for
-	Woken    bool        // its wake message has run
+	Spent    []uuid.UUID // its wake and its answers, which have run
+	Sent     []*Message  // to other processes
 	Replies  []Reply
 	// Vacant are keys that no instance may hold: two messages that could each start one
 	// conversation must not start two.
@@ -82,6 +83,9 @@ func (s *Store) Commit(w Write) error {
 	}
 	if w.Checkpoint != nil {
 		bytes += len(w.Checkpoint.Snapshot) + len(w.Checkpoint.Trail)
+		for _, m := range w.Checkpoint.Sent {
+			bytes += len(m.Payload)
+		}
 	}
 	pending := &pendingWrite{Write: w}
 	s.commits.do(pending, bytes)

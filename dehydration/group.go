@@ -40,6 +40,7 @@ func newGroup(writes []*pendingWrite) *group {
 		}
 		if c := w.Checkpoint; c != nil {
 			checkpoints = append(checkpoints, numbered{c, int32(n)})
+			accepted = append(accepted, c.Sent...)
 			if !c.Timer.IsZero() {
 				g.timers = append(g.timers, timerJob(c.ID, c.Timer))
 			}
@@ -50,6 +51,7 @@ func newGroup(writes []*pendingWrite) *group {
 	g.saveInstances(checkpoints)
 	g.saveTrails(checkpoints)
 	g.settleMessages(checkpoints)
+	g.deleteSpent(checkpoints)
 	g.saveKeys(checkpoints)
 	g.acceptMessages(accepted)
 	g.saveReplies(checkpoints)
@@ -173,7 +175,6 @@ func (g *group) settleMessages(checkpoints []numbered) {
 	var p pairs
 	var states []string
 	var claimants []int32
-	var woken [][16]byte
 	add := func(c numbered, ids []uuid.UUID, state MessageState) {
 		for _, id := range ids {
 			p.writes, p.instances, p.ids = append(p.writes, c.n), append(p.instances, c.ID), append(p.ids, id)
@@ -183,31 +184,42 @@ func (g *group) settleMessages(checkpoints []numbered) {
 	for _, c := range checkpoints {
 		add(c, c.Handled, MessageHandled)
 		add(c, c.Held, MessageUnmatched)
-		if c.Woken {
-			woken = append(woken, c.ID)
-		}
 	}
 	if states != nil {
 		g.batch.Queue(settleMessages, p.writes, p.instances, p.ids, states, claimants)
 	}
-	if woken != nil {
-		g.batch.Queue(`delete from message where id = any($1)`, woken)
+}
+
+// deleteSpent also deletes what Weir had queued for the instances that end.
+func (g *group) deleteSpent(checkpoints []numbered) {
+	if p := pairsOf(checkpoints, func(c numbered) []uuid.UUID { return c.Spent }); p.ids != nil {
+		g.batch.Queue(`delete from message where id = any($1)`, p.ids)
+	}
+	var ended [][16]byte
+	for _, c := range checkpoints {
+		if c.Version > 1 && !c.State.Open() {
+			ended = append(ended, c.ID)
+		}
+	}
+	if ended != nil {
+		g.batch.Queue(`delete from message m where pending_for = any($1) and `+ownKind, ended)
 	}
 }
 
 const acceptMessages = `
 	with accepted as (
 		insert into message (id, instance_id, process_id, deployment_id, kind, domain, partner_link, operation,
-			keys, json, payload, reply, turn, state)
+			keys, json, caller, call, caller_link, payload, reply, turn, state)
 		select id, coalesce(handled_by, holder), process_id, deployment_id, kind::message_kind, domain, partner_link,
-			operation, keys::uuid[], json, payload, reply,
+			operation, keys::uuid[], json, caller, nullif(call, 0), nullif(caller_link, ''), payload, reply,
 			case when handled_by is null then nextval('message_turn') end,
 			case when handled_by is not null then 'handled'::message_state
 				when holder is not null or kind = 'start' then 'scheduled' else 'unmatched' end
 		from (select *, correlated(keys::uuid[]) holder
 			from unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[], $5::text[], $6::text[], $7::text[], $8::text[],
-				$9::text[], $10::bytea[], $11::bytea[], $12::bool[])
-			u(id, handled_by, process_id, deployment_id, kind, domain, partner_link, operation, keys, payload, reply, json)
+				$9::text[], $10::bytea[], $11::bytea[], $12::bool[], $13::uuid[], $14::bigint[], $15::text[])
+			u(id, handled_by, process_id, deployment_id, kind, domain, partner_link, operation, keys, payload, reply, json,
+				caller, call, caller_link)
 			offset 0) u
 		returning domain, instance_id, state)
 	select distinct domain, instance_id from accepted where state = 'scheduled'`
@@ -229,6 +241,9 @@ func (g *group) acceptMessages(ms []*Message) {
 		pluck(ms, func(m *Message) []byte { return m.Payload }),
 		pluck(ms, func(m *Message) []byte { return m.Reply }),
 		pluck(ms, func(m *Message) bool { return m.JSON }),
+		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.Caller.InstanceID) }),
+		pluck(ms, func(m *Message) int64 { return m.Caller.Call }),
+		pluck(ms, func(m *Message) string { return m.Caller.Link }),
 	), &g.scheduled, rowToScheduled)
 }
 
@@ -237,15 +252,23 @@ func rowToScheduled(row pgx.CollectableRow) (s Scheduled, err error) {
 	return s, err
 }
 
+// A reply to another instance fires the trigger that schedules its answer.
+var saveReplies = `
+	with replied as (
+		update message set reply = u.reply from ` + located("message", `unnest($1::uuid[], $2::bytea[]) u(id, reply)`, "id = u.id") + `
+		returning caller)
+	select (select domain from process where id = (select process_id from instance where id = caller)), caller
+	from replied where caller is not null`
+
 func (g *group) saveReplies(checkpoints []numbered) {
 	var replies []Reply
 	for _, c := range checkpoints {
 		replies = append(replies, c.Replies...)
 	}
 	if replies != nil {
-		g.batch.Queue(`update message set reply = u.reply from `+located("message", `unnest($1::uuid[], $2::bytea[]) u(id, reply)`, "id = u.id"),
+		collect(g.batch.Queue(saveReplies,
 			pluck(replies, func(r Reply) [16]byte { return r.MessageID }),
-			pluck(replies, func(r Reply) []byte { return r.Body }))
+			pluck(replies, func(r Reply) []byte { return r.Body })), &g.scheduled, rowToScheduled)
 	}
 }
 

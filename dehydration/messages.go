@@ -30,7 +30,21 @@ const (
 	KindStart    MessageKind = "start"    // it starts an instance
 	KindCallback MessageKind = "callback" // it waits for one
 	KindWake     MessageKind = "wake"     // Weir's own: an instance's place in the queue for a thread
+	KindAnswer   MessageKind = "answer"   // Weir's own: another process's reply to the instance's call
 )
+
+// Own reports whether Weir made the message, to move an instance on.
+func (k MessageKind) Own() bool { return k == KindWake || k == KindAnswer }
+
+// ownKind is Own in SQL.
+const ownKind = `m.kind in ('wake', 'answer')`
+
+// Caller is the invoke of another instance that waits for a message's reply.
+type Caller struct {
+	InstanceID uuid.UUID
+	Link       string
+	Call       int64
+}
 
 // Message is a row of the message table.
 type Message struct {
@@ -46,7 +60,8 @@ type Message struct {
 	PartnerLink  string
 	Operation    string
 	Keys         []uuid.UUID
-	JSON         bool // it came as JSON; the payload is XML either way
+	JSON         bool   // it came as JSON; the payload is XML either way
+	Caller       Caller // zero unless an instance waits for the reply; an answer has only the Call
 	Note         string
 	Payload      []byte
 	Reply        []byte
@@ -57,7 +72,7 @@ func (m *Message) Recovered() bool { return m.Turn < 0 }
 
 const (
 	messageHead = `m.id, m.instance_id, m.accepted_at, coalesce(m.turn, 0), m.process_id, m.deployment_id,
-		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, coalesce(m.note, '')`
+		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, coalesce(m.call, 0), coalesce(m.note, '')`
 	messageWhole    = messageHead + `, m.payload, m.reply`
 	messageBodiless = messageHead + `, null::bytea, null::bytea`
 )
@@ -67,7 +82,7 @@ func rowToMessage(row pgx.CollectableRow) (*Message, error) {
 	var keys []scanID
 	err := row.Scan((*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
 		&m.ProcessID, &m.DeploymentID, (*string)(&m.State), (*string)(&m.Kind), &m.Domain, &m.PartnerLink,
-		&m.Operation, &keys, &m.JSON, &m.Note, &m.Payload, &m.Reply)
+		&m.Operation, &keys, &m.JSON, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply)
 	m.Keys = toIDs(keys)
 	return &m, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 )
 
@@ -17,13 +18,22 @@ const lease = 15 * time.Second
 type Membership struct {
 	store *Store
 	name  string
+	mark  uuid.UUID
 	id    NodeID
 	conn  *pgx.Conn // holds the node's lock; nil while Postgres is out of reach
 	since time.Time // when conn was opened
 }
 
 // Membership prepares a node's membership, which its first Renew begins.
-func (s *Store) Membership(name string) *Membership { return &Membership{store: s, name: name} }
+func (s *Store) Membership(name string, mark uuid.UUID) *Membership {
+	return &Membership{store: s, name: name, mark: mark}
+}
+
+// IsMember reports whether a node of this cluster has the mark.
+func (s *Store) IsMember(ctx context.Context, mark uuid.UUID) (member bool, err error) {
+	err = s.pool.QueryRow(ctx, `select exists (select from node where mark = $1)`, pgUUID(mark)).Scan(&member)
+	return member, failed("looking for a node", err)
+}
 
 // Renew shows that the node lives, reconnecting or joining anew if it must, and returns its id.
 func (m *Membership) Renew(ctx context.Context) (NodeID, error) {
@@ -56,8 +66,8 @@ func (m *Membership) renew(ctx context.Context) (err error) {
 		return err
 	}
 	return m.conn.QueryRow(ctx, `
-		with joined as (insert into node (name) values ($1) returning id)
-		select id from joined, pg_advisory_lock($2, id)`, m.name, lockNode).Scan((*int32)(&m.id))
+		with joined as (insert into node (name, mark) values ($1, $3) returning id)
+		select id from joined, pg_advisory_lock($2, id)`, m.name, lockNode, pgUUID(m.mark)).Scan((*int32)(&m.id))
 }
 
 // rejoinGrace is how long the others get to reconnect after Postgres itself was away.

@@ -21,7 +21,7 @@ const (
 // Errand classifies the message as errandOf does in SQL.
 func (m *Message) Errand() Errand {
 	switch {
-	case m.Kind == KindWake:
+	case m.Kind.Own():
 		return ErrandWake
 	case m.Kind == KindStart && m.InstanceID == uuid.Nil:
 		return ErrandInvoke
@@ -30,7 +30,7 @@ func (m *Message) Errand() Errand {
 }
 
 const (
-	errandOf = `case when m.kind = 'wake' then 'activity'
+	errandOf = `case when ` + ownKind + ` then 'activity'
 		when m.kind = 'start' and m.instance_id is null then 'invoke' else 'callback' end`
 	// A running instance reads its own messages, so they are not stuck.
 	notRunning = `(select state from instance where id = m.instance_id) is distinct from 'running'`
@@ -155,7 +155,7 @@ func (s *Store) Recover(ctx context.Context, id uuid.UUID) (bool, error) {
 
 const abortMessages = `
 	update message m set state = 'aborted', note = $1
-	where m.state in ('scheduled', 'unmatched', 'failed') and m.kind <> 'wake' and `
+	where m.state in ('scheduled', 'unmatched', 'failed') and not ` + ownKind + ` and `
 
 // Abort gives up a message that is not running, and reports whether it was still open.
 func (s *Store) Abort(ctx context.Context, id uuid.UUID, note string) (bool, error) {
@@ -175,6 +175,14 @@ func (s *Store) CountUnstarted(ctx context.Context, deploymentIDs []int32) (coun
 		select count(*) from message
 		where state in ('scheduled', 'active', 'failed') and kind = 'start' and deployment_id = any($1)`, deploymentIDs).Scan(&count)
 	return count, failed("counting messages", err)
+}
+
+// DeleteStrayAnswers deletes the answers that were stored just as their instances ended.
+func (s *Store) DeleteStrayAnswers(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, `
+		delete from message m where pending_for is not null and kind = 'answer'
+			and (select state from instance where id = m.pending_for) in ('completed', 'faulted', 'terminated')`)
+	return failed("deleting stray answers", err)
 }
 
 // Expire aborts the messages that no instance has wanted for unmatchedFor, and forgets

@@ -19,7 +19,7 @@ type Request struct {
 	PartnerLink     string // needed only if two links share the operation's name
 	Operation       string
 	// Decode turns the body into a message, once the operation is known. Its error is returned as it is.
-	Decode         func(*model.Operation) (*engine.Message, error)
+	Decode         func(*model.Process, *model.Operation) (*engine.Message, error)
 	JSON           bool // the body is JSON, and so people are shown JSON
 	IdempotencyKey string
 	Wait           time.Duration // for the reply, if the operation has one
@@ -28,6 +28,7 @@ type Request struct {
 // Receipt says that a message is stored.
 type Receipt struct {
 	MessageID uuid.UUID
+	Process   *model.Process
 	Operation *model.Operation
 	Reply     *engine.Reply // nil if the operation is one-way, or no reply came in time
 }
@@ -71,7 +72,7 @@ func (d *Dispatcher) acceptOnce(ctx context.Context, request Request, revision i
 			return d.repeat(ctx, a, first, request.Wait)
 		}
 	}
-	return d.await(ctx, a.row.ID, a.operation, request.Wait, func() error { return d.admit(a) })
+	return d.await(ctx, a.row.ID, a, request.Wait, func() error { return d.admit(a) })
 }
 
 func (d *Dispatcher) read(ctx context.Context, request Request) (*arrival, error) {
@@ -83,12 +84,12 @@ func (d *Dispatcher) read(ctx context.Context, request Request) (*arrival, error
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := request.Decode(op)
+	decoded, err := request.Decode(version.Model, op)
 	if err != nil {
 		return nil, err
 	}
-	message := &engine.Message{ID: newID(), Parts: decoded.Parts}
-	a := &arrival{process: process, operation: op, message: message, row: dehydration.Message{
+	message := &engine.Message{ID: newID(), Parts: decoded.Parts, Addressing: decoded.Addressing}
+	a := &arrival{process: process, version: version, operation: op, message: message, row: dehydration.Message{
 		ID: message.ID, ProcessID: process.ID, DeploymentID: version.DeploymentID, Domain: process.Domain,
 		PartnerLink: op.PartnerLink, Operation: op.Name, JSON: request.JSON, Payload: message.Encode(),
 	}}
@@ -111,7 +112,7 @@ func (d *Dispatcher) repeat(ctx context.Context, a *arrival, first *dehydration.
 		return Receipt{}, problem.New(problem.Invalid, "idempotency_key_reused",
 			"this Idempotency-Key came with another body, in message %s; use a new key for a new message", first.MessageID)
 	}
-	return d.await(ctx, first.MessageID, a.operation, wait, func() error {
+	return d.await(ctx, first.MessageID, a, wait, func() error {
 		if !a.operation.Replies {
 			return nil
 		}

@@ -26,21 +26,22 @@ func findOperation(p *domains.Process, link, name string) (*domains.Version, *mo
 		if version == nil {
 			continue
 		}
-		if op, err := operationOf(version.Model, link, name); op != nil || err != nil {
+		if op, err := OperationOf(version.Model, link, name); op != nil || err != nil {
 			return version, op, err
 		}
 	}
 	return nil, nil, unknownOperation(p, link, name)
 }
 
-func operationOf(p *model.Process, link, name string) (found *model.Operation, err error) {
+// OperationOf finds an operation by its name and, unless that is "", its link. It is nil if there is none.
+func OperationOf(p *model.Process, link, name string) (found *model.Operation, err error) {
 	for _, op := range p.Operations {
 		if op.Name != name || link != "" && op.PartnerLink != link {
 			continue
 		}
 		if found != nil {
 			return nil, problem.New(problem.Malformed, "ambiguous_operation",
-				"process %s has operation %q on partner links %s and %s; choose one with ?partnerLink=",
+				"process %s has operation %q on partner links %s and %s; choose one as the partnerLink",
 				p.Name, name, found.PartnerLink, op.PartnerLink)
 		}
 		found = op
@@ -65,6 +66,7 @@ func unknownOperation(p *domains.Process, link, name string) error {
 type arrival struct {
 	revision    int64 // of the catalog that process is from, or an earlier one
 	process     *domains.Process
+	version     *domains.Version // the one that operation is from
 	operation   *model.Operation
 	message     *engine.Message
 	row         dehydration.Message

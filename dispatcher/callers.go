@@ -12,7 +12,6 @@ import (
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/engine"
-	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/problem"
 )
 
@@ -63,8 +62,9 @@ func (c *callers) messages() []uuid.UUID {
 }
 
 // await calls send, and then waits for the message's reply if its operation has one.
-func (d *Dispatcher) await(ctx context.Context, message uuid.UUID, op *model.Operation, wait time.Duration, send func() error) (Receipt, error) {
-	receipt := Receipt{MessageID: message, Operation: op}
+func (d *Dispatcher) await(ctx context.Context, message uuid.UUID, a *arrival, wait time.Duration, send func() error) (Receipt, error) {
+	op := a.operation
+	receipt := Receipt{MessageID: message, Process: a.version.Model, Operation: op}
 	var caller chan outcome
 	if op.Replies {
 		caller = d.callers.add(message) // first, as the reply can come before send returns

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/engine"
 )
 
@@ -12,7 +13,7 @@ const parallelCallsMax = 32
 
 // calls is a run's traffic with partners.
 type calls struct {
-	due      []engine.Call // committed, and to be sent next
+	due      []adapters.Call // committed, and to be sent next
 	inFlight map[engine.CallID]context.CancelFunc
 	answers  chan engine.Answer // has room for every call in flight, so no sender outlives the run
 	arrived  []engine.Answer
@@ -20,7 +21,7 @@ type calls struct {
 
 // plan compares what the instance waits for with what is in flight. It cancels the calls of
 // activities that have ended, and returns how many of the wanted calls are out.
-func (c *calls) plan(wanted []engine.Call) (out int) {
+func (c *calls) plan(wanted []adapters.Call) (out int) {
 	c.due = c.due[:0]
 	var kept []engine.CallID
 	for _, call := range wanted {
@@ -46,11 +47,10 @@ func (r *run) sendCalls() {
 	for _, call := range c.due {
 		ctx, cancel := context.WithCancel(context.Background())
 		c.inFlight[call.ID] = cancel
-		endpoint := r.d.catalog.Current().Endpoint(r.version, call.PartnerLink)
 		go func() {
 			answer := engine.Answer{Call: call.ID}
 			err := guarded(func() error {
-				answer.Message, answer.Fault = r.d.partners.Call(ctx, call, endpoint)
+				answer.Message, answer.Fault = r.d.partners.Call(ctx, call)
 				return nil
 			})
 			if err != nil {

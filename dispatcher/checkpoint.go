@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/problem"
@@ -71,6 +72,10 @@ func (r *run) persist(try func() error) error {
 
 // prepare completes the draft. accepted is a message that is stored for the first time with it.
 func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, err error) {
+	wanted, err := r.placeCalls()
+	if err != nil {
+		return write, err
+	}
 	c := &r.draft.Checkpoint
 	c.Instance = r.nextRow()
 	if c.Snapshot, c.Refs, err = r.inst.Encode(); err != nil {
@@ -89,7 +94,7 @@ func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, e
 	c.Held = r.inbox.hold()
 	r.draft.keys = storedKeys(r.row.ProcessID, r.inst.Keys(r.version.Model))
 	c.KeysAdded, c.KeysDropped = without(r.draft.keys, r.keys), without(r.keys, r.draft.keys)
-	r.decideState(c)
+	r.decideState(c, wanted)
 	return dehydration.Write{Accept: accepted, Checkpoint: c, Revision: r.draft.revision}, nil
 }
 
@@ -104,12 +109,11 @@ var closedStates = map[engine.Status]dehydration.InstanceState{
 }
 
 // decideState settles whether the instance ends, keeps its thread or dehydrates.
-func (r *run) decideState(c *dehydration.Checkpoint) {
+func (r *run) decideState(c *dehydration.Checkpoint, wanted []adapters.Call) {
 	if status := r.inst.Status(); status != engine.Open {
 		c.State = closedStates[status]
 		return
 	}
-	wanted := r.inst.Calls(r.version.Model)
 	out := r.calls.plan(wanted)
 	busy := len(wanted) > 0 || r.hasWork()
 	yield := busy && r.mustYield()
@@ -166,7 +170,7 @@ func (r *run) committed(c *dehydration.Checkpoint) {
 
 // park leaves the instance at its last checkpoint, for an operator.
 func (r *run) park(cause error) error {
-	c := dehydration.Checkpoint{Instance: r.nextRow(), Woken: true}
+	c := dehydration.Checkpoint{Instance: r.nextRow(), Spent: []uuid.UUID{r.row.ID}}
 	c.State = dehydration.InstanceStuck
 	c.Parked = []dehydration.Parked{{Since: time.Now(), Reason: ReasonEngineError, Detail: cause.Error()}}
 	return r.persist(func() error {

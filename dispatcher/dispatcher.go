@@ -14,20 +14,25 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/problem"
 )
 
-// Partners makes an instance's calls. A call that fails gives a fault, for the process to handle.
+// Partners is the outside world.
 type Partners interface {
-	Call(ctx context.Context, call engine.Call, endpoint domains.Endpoint) (*engine.Message, *engine.Fault)
+	// Call makes one attempt. One that fails gives a fault, for the process to handle.
+	Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault)
+	// MarkAt asks the server at an origin for its mark, which is zero unless it is a node of Weir.
+	MarkAt(ctx context.Context, origin string) (uuid.UUID, error)
 }
 
 // Config is what a Dispatcher works with.
 type Config struct {
 	Node     string // the node's name, for people
+	URL      string // where partners reach the node, or the balancer in front of it
 	Store    *dehydration.Store
 	Catalog  *domains.Catalog
 	Partners Partners
@@ -38,6 +43,9 @@ type Dispatcher struct {
 	store    *dehydration.Store
 	catalog  *domains.Catalog
 	partners Partners
+	url      string
+	mark     uuid.UUID
+	origins  ownOrigins
 
 	membership *dehydration.Membership
 	node       atomic.Int32
@@ -58,10 +66,11 @@ type Dispatcher struct {
 func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d := &Dispatcher{
 		store: config.Store, catalog: config.Catalog, partners: config.Partners,
-		membership: config.Store.Membership(config.Node),
-		alarm:      newAlarm(),
-		metrics:    newMetrics(),
+		url: config.URL, mark: uuid.New(),
+		alarm:   newAlarm(),
+		metrics: newMetrics(),
 	}
+	d.membership = d.store.Membership(config.Node, d.mark)
 	node, err := d.membership.Renew(ctx)
 	if err != nil {
 		return nil, err
@@ -79,6 +88,9 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d.loops.Go(d.keepMembership)
 	return d, nil
 }
+
+// Mark is what this node answers to Partners.MarkAt.
+func (d *Dispatcher) Mark() uuid.UUID { return d.mark }
 
 func (d *Dispatcher) nodeID() dehydration.NodeID { return dehydration.NodeID(d.node.Load()) }
 

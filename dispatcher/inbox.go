@@ -15,6 +15,7 @@ import (
 // An inbox is a run's copy of the stored messages that wait for its instance, in their turn.
 type inbox struct {
 	letters []*letter
+	answers []*dehydration.Message // from other processes; the next turn takes them all
 	lanes   map[string]*lane
 	pass    int
 	stale   bool // it must be read whole
@@ -47,8 +48,11 @@ func (r *run) readMail() error {
 		r.inbox = inbox{}
 	}
 	for _, m := range messages {
-		if m.Kind == dehydration.KindWake {
-			r.draft.Woken = true
+		if m.Kind == dehydration.KindAnswer {
+			r.inbox.answers = append(r.inbox.answers, m)
+		}
+		if m.Kind.Own() {
+			r.draft.Spent = append(r.draft.Spent, m.ID)
 		} else if err := r.inbox.add(m); err != nil {
 			return err
 		}

@@ -24,7 +24,6 @@ func (d *Dispatcher) Terminate(ctx context.Context, id uuid.UUID, note string) e
 		if !r.row.State.Open() {
 			return problem.New(problem.Conflict, "instance_closed", "instance %s has already ended as %s", id, r.row.State)
 		}
-		r.draft.Woken = true
 		return r.step(engine.Terminate{Note: note})
 	})
 }
@@ -48,7 +47,6 @@ func (d *Dispatcher) Repair(ctx context.Context, id uuid.UUID, repair engine.Rep
 			err = r.step(engine.Terminate{Note: repair.Note})
 		}
 		r.unfinished = true // so that it queues for a thread, and reads its messages
-		r.draft.Woken = r.inst.Status() != engine.Open
 		return err
 	})
 }

@@ -25,6 +25,7 @@ type run struct {
 	mail, stop chan struct{}
 
 	version *domains.Version
+	base    string // see baseURL
 	inst    *engine.Instance
 	row     dehydration.Instance // as last stored
 	keys    []uuid.UUID          // as last stored
@@ -183,9 +184,12 @@ func (r *run) turn() error {
 		}
 	}
 	for _, answer := range r.calls.collect() {
-		if err := r.step(answer); err != nil && !errors.Is(err, engine.ErrNotAwaited) {
+		if err := r.offer(answer); err != nil {
 			return err
 		}
+	}
+	if err := r.takeAnswers(); err != nil {
+		return err
 	}
 	r.unfinished = true
 	for range eventsPerCheckpoint {
@@ -234,8 +238,24 @@ func (r *run) deliver(row *dehydration.Message, message *engine.Message) error {
 	return r.step(engine.Delivery{Operation: op, Message: message})
 }
 
+// offer is step for an event that may have come too late to matter.
+func (r *run) offer(cause engine.Cause) error {
+	if err := r.step(cause); !errors.Is(err, engine.ErrNotAwaited) {
+		return err
+	}
+	return nil
+}
+
+// baseURL, with a partner link's name after it, is where the link's myRole is served.
+func (r *run) baseURL() string {
+	if r.base == "" {
+		r.base = r.d.url + SOAPPath(r.version.Domain, r.version.Model.Name)
+	}
+	return r.base
+}
+
 func (r *run) step(cause engine.Cause) error {
-	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause})
+	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause, BaseURL: r.baseURL()})
 	if err == nil {
 		r.draft.add(effects)
 	}

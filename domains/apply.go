@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/problem"
@@ -125,28 +126,27 @@ func difference(previous, next Settings) []Change {
 	return changes
 }
 
+// flatten goes by the stored form, so that no setting can be left out of a difference.
 func (s Settings) flatten() map[string]flatValue {
-	flat := map[string]flatValue{
-		"receiverThreads":       {text: fmt.Sprint(s.ReceiverThreads)},
-		"recovery.stuckAfter":   {text: s.Recovery.StuckAfter.String()},
-		"recovery.unmatchedFor": {text: s.Recovery.UnmatchedFor.String()},
+	var tree any
+	encoded, _ := json.Marshal(s) // strings and numbers always encode, and decode again
+	_ = json.Unmarshal(encoded, &tree)
+	flat := map[string]flatValue{}
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		members, nested := value.(map[string]any)
+		for key, member := range members {
+			walk(strings.TrimPrefix(path+"."+key, "."), member)
+		}
+		if !nested {
+			flat[path] = flatValue{text: fmt.Sprint(value), hidden: strings.Contains(path, ".headers.") || strings.HasSuffix(path, ".password")}
+		}
 	}
+	walk("", tree)
 	shares, _ := s.shares()
 	for name, domain := range s.Domains {
-		share := fmt.Sprint(domain.share())
 		if domain.DspMaxThreads == nil {
-			share += fmt.Sprintf(" (%d)", shares[name])
-		}
-		flat["domains."+name+".dspMaxThreads"] = flatValue{text: share}
-		for key, partner := range domain.Partners {
-			path := "domains." + name + ".partners." + key
-			flat[path+".url"] = flatValue{text: partner.URL}
-			if partner.Timeout != 0 {
-				flat[path+".timeout"] = flatValue{text: partner.Timeout.String()}
-			}
-			for header, value := range partner.Headers {
-				flat[path+".headers."+header] = flatValue{text: value, hidden: true}
-			}
+			flat["domains."+name+".dspMaxThreads"] = flatValue{text: fmt.Sprintf("%s (%d)", auto, shares[name])}
 		}
 	}
 	return flat

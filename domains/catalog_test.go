@@ -115,7 +115,7 @@ func TestEndpointLayers(t *testing.T) {
 		return c.Current().Endpoint(version, version.Model.PartnerLinks[1])
 	}
 	deploy(t, c, "", single("Order"))
-	equal(t, endpoint(), Endpoint{URL: "http://127.0.0.1:1/own", Timeout: 30 * time.Second})
+	equal(t, endpoint(), Endpoint{URL: "http://127.0.0.1:1/own"})
 
 	deploy(t, c, "", zipped(t, "o.bpel", source("Order", addressed), descriptorFile,
 		"processes: {Order: {audit: minimal, partners: {stock: {url: 'http://127.0.0.1:1/bundle', timeout: 5s, headers: {a: '1', b: '2'}}}}}"))
@@ -123,7 +123,7 @@ func TestEndpointLayers(t *testing.T) {
 	changes, err := c.Apply(t.Context(), "w", []byte("domains: {default: {partners: {Order/stock: {url: 'http://127.0.0.1:1/site', headers: {B: '3'}}}}}"), false)
 	must(t, err)
 	equal(t, changes[0].String(), "domains.default.partners.Order/stock.headers.B: (none) -> (hidden)")
-	equal(t, endpoint(), Endpoint{URL: "http://127.0.0.1:1/site", Timeout: 5 * time.Second, Headers: map[string]string{"A": "1", "B": "3"}})
+	equal(t, endpoint(), Endpoint{URL: "http://127.0.0.1:1/site", ByAdmin: true, Timeout: 5 * time.Second, Headers: map[string]string{"A": "1", "B": "3"}})
 
 	must(t, c.SetBudget(t.Context(), Budget{8, map[string]int{"default": 8}}))
 	equal(t, len(deploy(t, c, "", Upload{File: "o.bpel", Data: []byte(source("Order", ""))}).Warnings), 0)

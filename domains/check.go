@@ -58,11 +58,12 @@ func (c *Checked) noteUnread(name string) {
 
 func (c *Checked) noteMissingAddresses(process *model.Process, overrides map[string]Partner) {
 	described := c.descriptor[process.Name].partners
+	// One with a myRole too may learn its address from a ReplyTo.
 	for _, link := range process.PartnerLinks {
 		key := process.Name + "/" + link.Name
-		if link.PartnerRole != "" && link.URL == "" && described[link.Name].URL == "" && overrides[key].URL == "" {
+		if link.PartnerRole != "" && link.MyRole == "" && link.URL == "" && !described[link.Name].addressed() && !overrides[key].addressed() {
 			c.Warnings = append(c.Warnings, problem.Finding{Code: "no_address", File: process.File, Line: link.Line,
-				Message: fmt.Sprintf("partner link %s has no address, so a call to it will fault; give it a w:url, "+
+				Message: fmt.Sprintf("partner link %s has no address, so a call will fault unless it is assigned one; give it a w:url or a WSDL port, "+
 					"or a url in %s, or one for %s in weir.yaml", link.Name, descriptorFile, key)})
 		}
 	}

@@ -12,28 +12,40 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-const partnerTimeoutDefault = 30 * time.Second
-
 // ownHeaders are set by Weir or by HTTP itself on every call.
 var ownHeaders = []string{"Connection", "Content-Length", "Host", "Idempotency-Key", "Transfer-Encoding"}
 
 // Partner is what deploy.yaml or weir.yaml says of one partner link. A zero field says nothing.
 type Partner struct {
-	URL     string            `json:"url,omitempty"`
-	Timeout Duration          `json:"timeout,omitempty"`
-	Headers map[string]string `json:"headers,omitempty"` // by canonical name
+	URL           string            `json:"url,omitempty"`
+	Process       string            `json:"process,omitempty"` // in place of URL: Name, or domain/Name
+	Timeout       Duration          `json:"timeout,omitempty"`
+	Headers       map[string]string `json:"headers,omitempty"` // by canonical name
+	UsernameToken *UsernameToken    `json:"usernameToken,omitempty"`
 }
 
-// Endpoint is where and how to call a partner. Headers is shared, and must not be changed.
+// UsernameToken is the WS-Security credentials for a SOAP partner.
+type UsernameToken struct {
+	Username string `json:"username"`
+	Password string `json:"password"`
+	Digest   bool   `json:"digest,omitempty"`
+}
+
+// Endpoint is where and how to call a partner. What it points to is shared, and must not be changed.
 type Endpoint struct {
-	URL     string // "" if nothing gives one
-	Timeout time.Duration
-	Headers map[string]string
+	URL, Process  string        // at most one; neither if nothing gives an address
+	ByAdmin       bool          // the address is from weir.yaml
+	Timeout       time.Duration // 0 if none is set
+	Headers       map[string]string
+	UsernameToken *UsernameToken
 }
 
 func (e *Endpoint) override(p Partner) {
-	e.URL = cmp.Or(p.URL, e.URL)
+	if p.addressed() {
+		e.URL, e.Process = p.URL, p.Process
+	}
 	e.Timeout = cmp.Or(time.Duration(p.Timeout), e.Timeout)
+	e.UsernameToken = cmp.Or(p.UsernameToken, e.UsernameToken)
 	if len(e.Headers) == 0 {
 		e.Headers = p.Headers
 	} else if len(p.Headers) > 0 {
@@ -44,11 +56,39 @@ func (e *Endpoint) override(p Partner) {
 
 func readPartner(s setting) (p Partner) {
 	s.read(fields{
-		"url":     func(s setting) { p.URL = readURL(s) },
-		"timeout": func(s setting) { s.duration(&p.Timeout, Duration(time.Millisecond)) },
-		"headers": func(s setting) { p.Headers = readHeaders(s) },
-	}, "idempotent", "maxConcurrent", "breaker", "process")
+		"url":           func(s setting) { p.URL = readURL(s) },
+		"timeout":       func(s setting) { s.duration(&p.Timeout, Duration(time.Millisecond)) },
+		"headers":       func(s setting) { p.Headers = readHeaders(s) },
+		"process":       func(s setting) { p.Process = readProcessName(s) },
+		"usernameToken": func(s setting) { p.UsernameToken = readUsernameToken(s) },
+	}, "idempotent", "maxConcurrent", "breaker")
+	if p.URL != "" && p.Process != "" {
+		s.report("bad_value", "partner %s has both a url and a process; remove one", s.key)
+	}
 	return p
+}
+
+func (p Partner) addressed() bool { return p.URL != "" || p.Process != "" }
+
+func readProcessName(s setting) string {
+	text, ok := s.text()
+	if names := strings.Split(text, "/"); ok && (len(names) > 2 || slices.Contains(names, "")) {
+		s.report("bad_value", "process is %q; write a process's name, or domain/name", text)
+	}
+	return text
+}
+
+func readUsernameToken(s setting) *UsernameToken {
+	var token UsernameToken
+	s.read(fields{
+		"username": func(s setting) { token.Username, _ = s.literal() },
+		"password": func(s setting) { token.Password, _ = s.literal() },
+		"digest":   func(s setting) { s.boolean(&token.Digest) },
+	})
+	if token.Username == "" {
+		s.report("bad_value", "usernameToken needs a username, and usually a password")
+	}
+	return &token
 }
 
 func readURL(s setting) string {

@@ -32,6 +32,7 @@ type Settings struct {
 type DomainSettings struct {
 	DspMaxThreads *int               `json:"dspMaxThreads"`      // nil is auto
 	Partners      map[string]Partner `json:"partners,omitempty"` // by "Process/link"
+	AllowOrigins  []string           `json:"allowOrigins,omitempty"`
 }
 
 // RecoverySettings say when work counts as stuck, and how long a message waits for its instance.
@@ -124,7 +125,8 @@ func readDomain(s setting, readThreads func(s setting, into *int, least int, alt
 				d.Partners[partner.key] = readPartner(partner)
 			}
 		},
-	}, "queues", "allowOrigins")
+		"allowOrigins": func(s setting) { d.AllowOrigins = readOrigins(s) },
+	}, "queues")
 	return d
 }
 
@@ -147,7 +149,8 @@ func (s Settings) YAML() ([]byte, error) {
 		return yaml.MarshalWithOptions(struct {
 			DspMaxThreads any                `json:"dspMaxThreads"`
 			Partners      map[string]Partner `json:"partners,omitempty"`
-		}{d.share(), d.Partners}, quoted)
+			AllowOrigins  []string           `json:"allowOrigins,omitempty"`
+		}{d.share(), d.Partners, d.AllowOrigins}, quoted)
 	}))
 }
 

@@ -80,7 +80,7 @@ domains:
   orders:
     dspMaxThreads: many
     queues: {}
-    allowOrigins: []
+    allowOrigins: [example.com/x]
     partners:
       stock: {url: stock.example.com}
       Order/stock:
@@ -93,7 +93,7 @@ retention: {}
 recovery: {maxAttempts: 3, stuckAfter: [1], unmatchedFor: 0s}
 `))
 	equal(t, places(refusal(t, err, "invalid_settings", `w:1: w has no key "recieverThreads"`, "receiverThreads")), []string{
-		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 not_supported", "w:7 not_supported",
+		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 not_supported", "w:7 bad_value",
 		"w:9 bad_name", "w:9 bad_value", "w:11 bad_value", "w:12 not_supported",
 		"w:13 bad_value", "w:13 bad_value", "w:13 not_supported", "w:13 bad_value", "w:14 duplicate_key",
 		"w:15 not_supported", "w:16 not_supported", "w:17 not_supported", "w:17 bad_value", "w:17 bad_value",

@@ -57,6 +57,13 @@ type Version struct {
 	AuditPayloads           bool
 
 	partners map[string]Partner // from deploy.yaml
+	reach    []string           // the domains of the token that deployed it; nil for all
+}
+
+// Reaches reports whether the version may call into a domain with no token, which is so if whoever
+// deployed it could have.
+func (v *Version) Reaches(domain string) bool {
+	return v.reach == nil || slices.Contains(v.reach, domain)
 }
 
 // Deployment is a bundle by name. Its State, Version and Processes are those of its current version.
@@ -215,11 +222,13 @@ func (v *View) ProcessIDs(domains []string, name string) []int32 {
 	return ids
 }
 
-// Endpoint is the link's w:url, overridden by deploy.yaml, overridden by weir.yaml.
+// Endpoint is the link's own address, overridden by deploy.yaml, overridden by weir.yaml.
 func (v *View) Endpoint(version *Version, link *model.PartnerLink) Endpoint {
-	endpoint := Endpoint{URL: link.URL, Timeout: partnerTimeoutDefault}
+	endpoint := Endpoint{URL: link.URL}
 	endpoint.override(version.partners[link.Name])
-	endpoint.override(v.partners[partnerName{version.Domain, version.Model.Name, link.Name}])
+	byAdmin := v.partners[partnerName{version.Domain, version.Model.Name, link.Name}]
+	endpoint.override(byAdmin)
+	endpoint.ByAdmin = byAdmin.addressed()
 	return endpoint
 }
 

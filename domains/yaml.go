@@ -224,6 +224,21 @@ func (s setting) members() []setting {
 	return own
 }
 
+// items lists a sequence's values, each under the sequence's key.
+func (s setting) items() (items []setting) {
+	sequence, ok := s.value.(*ast.SequenceNode)
+	if !ok {
+		if s.value != nil {
+			s.report("bad_value", "%s must be a list, as in [one, two]", s.key)
+		}
+		return nil
+	}
+	for _, value := range sequence.Values {
+		items = append(items, setting{s.file, s.key, value.GetToken().Position.Line, s.file.resolve(value)})
+	}
+	return items
+}
+
 // fields has a reader for each key that a mapping may hold.
 type fields map[string]func(setting)
 
@@ -257,6 +272,14 @@ func (s setting) number(into *int, least, most int, alternative string) {
 			return
 		}
 		*into = n
+	}
+}
+
+func (s setting) boolean(into *bool) {
+	if text, ok := s.text(); ok {
+		if *into = strings.EqualFold(text, "true"); !*into && !strings.EqualFold(text, "false") {
+			s.report("bad_value", "%s is %q; it must be true or false", s.key, text)
+		}
 	}
 }
 

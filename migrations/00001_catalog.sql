@@ -29,6 +29,7 @@ create table deployment (
     bundle      bytea not null, -- as it was sent
     file        text not null,  -- the name of a single process's file; empty for a zip
     charset     text not null,  -- the label that such a file was sent with
+    reach       text[],         -- the domains of the token that sent it; null for all
     unique (domain, name, version)
 );
 create unique index deployment_current on deployment (domain, name) where state in ('active', 'retired');

@@ -3,6 +3,7 @@
 create table node (
     id         int generated always as identity primary key,
     name       text not null,
+    mark       uuid not null, -- by which another node knows that an address leads to this one
     started_at timestamptz not null default now(),
     seen_at    timestamptz not null default now()
 );
@@ -51,10 +52,11 @@ create table instance_value (
 );
 
 create type message_state as enum ('scheduled', 'unmatched', 'active', 'handled', 'failed', 'aborted');
-create type message_kind as enum ('start', 'callback', 'wake');
+create type message_kind as enum ('start', 'callback', 'wake', 'answer');
 create sequence message_turn;
 
--- The only queue. A wake has its instance's id and no payload, and is deleted once it has run.
+-- The only queue. A wake has its instance's id and no payload. An answer carries another process's
+-- reply to the instance that called it. Both are deleted once they have run.
 create table message (
     id            uuid primary key,
     instance_id   uuid,
@@ -70,6 +72,9 @@ create table message (
     partner_link  text not null default '',
     operation     text not null default '',
     keys          uuid[], -- most specific first
+    caller        uuid,   -- the instance that sent it and waits for the reply, with its call and link
+    call          bigint,
+    caller_link   text,
     note          text,   -- why it failed or was aborted
     payload       bytea,
     reply         bytea,
@@ -91,6 +96,22 @@ create table idempotency (
     created_at timestamptz not null default now()
 );
 create index idempotency_by_age on idempotency (created_at);
+
+-- However a message from another instance is settled, by a reply or by an operator, its caller hears.
+-- +goose StatementBegin
+create function answer_caller() returns trigger language plpgsql as $$
+begin
+    insert into message (id, instance_id, process_id, deployment_id, kind, state, turn, domain,
+        partner_link, operation, call, reply, note)
+    select gen_random_uuid(), id, process_id, deployment_id, 'answer', 'scheduled', nextval('message_turn'),
+        (select domain from process where id = process_id), new.caller_link, new.operation, new.call, new.reply, new.note
+    from instance where id = new.caller and state::text in ('running', 'waiting', 'stuck', 'suspended');
+    return null;
+end $$;
+-- +goose StatementEnd
+create trigger answer_caller after update on message for each row
+    when (new.caller is not null and old.reply is null and old.state <> 'aborted' and (new.reply is not null or new.state = 'aborted'))
+    execute function answer_caller();
 
 -- The oldest instance that holds the first of the keys that any instance holds.
 -- +goose StatementBegin

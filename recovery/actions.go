@@ -8,6 +8,7 @@ import (
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/problem"
 )
 
@@ -61,7 +62,11 @@ func (s *Service) Item(ctx context.Context, id string) (ItemDetail, error) {
 		if err != nil {
 			return ItemDetail{}, err
 		}
-		detail.Payload = text(message, m.JSON)
+		signature, format, err := s.signature(ctx, m)
+		if err != nil {
+			return ItemDetail{}, err
+		}
+		detail.Payload = string(signature.Request().Write(message, format))
 	case found.activity != 0:
 		version, inst, err := s.dispatcher.Decode(ctx, found.instance)
 		if err != nil {
@@ -69,7 +74,7 @@ func (s *Service) Item(ctx context.Context, id string) (ItemDetail, error) {
 		}
 		for _, parked := range inst.Parked(version.Model) {
 			if parked.ID == found.activity {
-				detail.Payload, detail.Attempts = text(parked.Request, false), parked.Attempts
+				detail.Payload, detail.Attempts = payload.XML(parked.Request), parked.Attempts
 			}
 		}
 	}
@@ -98,7 +103,7 @@ func (s *Service) Act(ctx context.Context, id string, action Action, note string
 func (s *Service) actOnMessage(ctx context.Context, m *dehydration.Message, action Action, note string) (err error) {
 	var done bool
 	switch {
-	case action == Abort && m.Kind == dehydration.KindWake:
+	case action == Abort && m.Kind.Own():
 		return s.dispatcher.Terminate(ctx, m.InstanceID, note)
 	case action == Abort:
 		done, err = s.store.Abort(ctx, m.ID, cmp.Or(note, "an operator aborted it"))

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/payload"
 )
 
 // A place is where an entry stands in a trail: in which checkpoint, and where in it.
@@ -92,7 +93,7 @@ func (s *Service) addPayloads(ctx context.Context, entries []AuditEntry) error {
 		if entry.MessageID != "" {
 			message = stored[message.ID]
 		}
-		entries[i].Payload = text(message, false)
+		entries[i].Payload = payload.XML(message)
 	}
 	return nil
 }

@@ -2,13 +2,11 @@ package recovery
 
 import (
 	"context"
-	"encoding/json"
-	"strings"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
-	"github.com/weir-engine/weir/engine"
-	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/payload"
 )
 
 // Message says what became of an accepted message.
@@ -17,7 +15,7 @@ func (s *Service) Message(ctx context.Context, id string) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	if row == nil || row.Kind == dehydration.KindWake {
+	if row == nil || row.Kind.Own() {
 		return Message{}, unknown("message", id)
 	}
 	m := Message{
@@ -31,11 +29,24 @@ func (s *Service) Message(ctx context.Context, id string) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
+	signature, format, err := s.signature(ctx, row)
 	if f := reply.Fault; f != nil {
-		m.Fault = &Fault{Name: f.Name.Local, Namespace: f.Name.Space, Detail: f.Detail, Data: value(f.Data, row.JSON)}
+		m.Fault = &Fault{Name: f.Name.Local, Namespace: f.Name.Space, Detail: f.Detail, Data: signature.Fault(f.Name).Value(f.Data, format)}
 	}
-	m.Reply = value(reply.Message, row.JSON)
-	return m, nil
+	m.Reply = signature.Response().Value(reply.Message, format)
+	return m, err
+}
+
+// signature says how a message and its reply are shown: in the format that it came in.
+func (s *Service) signature(ctx context.Context, row *dehydration.Message) (signature payload.Signature, format model.Format, err error) {
+	version, err := s.catalog.Version(ctx, row.ProcessID, row.DeploymentID)
+	if err == nil {
+		signature = payload.Inbound(version.Model, version.Model.Operation(row.PartnerLink, row.Operation))
+	}
+	if row.JSON {
+		return signature, model.JSON, err
+	}
+	return signature, model.XML, err
 }
 
 // readMessage gives nil if there is no such message.
@@ -56,32 +67,4 @@ func (s *Service) processName(id int32) string {
 		return p.Name
 	}
 	return ""
-}
-
-// value puts a message in a JSON document: as JSON itself, or as XML in a string.
-func value(m *engine.Message, asJSON bool) json.RawMessage {
-	if m == nil {
-		return nil
-	}
-	if asJSON && len(m.Parts) == 1 {
-		return json.RawMessage(text(m, true))
-	}
-	quoted, _ := json.Marshal(text(m, false)) // a string always encodes
-	return quoted
-}
-
-// text shows a message's parts, one to a line.
-func text(m *engine.Message, asJSON bool) string {
-	if m == nil {
-		return ""
-	}
-	lines := make([]string, len(m.Parts))
-	for i, part := range m.Parts {
-		if asJSON {
-			lines[i] = string(xmldoc.ToJSON(part.Doc.Root()))
-		} else {
-			lines[i] = string(part.Doc.Unmarked())
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -85,7 +85,7 @@ func (s *Service) messageItem(m *dehydration.Message) Item {
 		Reason: diagnose(m.State, m.Errand(), threads).reason, Detail: explain(m, threads),
 	}
 	hurry := Recover
-	if m.Kind == dehydration.KindWake {
+	if m.Kind.Own() {
 		item.MessageID, hurry = "", Retry
 	}
 	if m.State == dehydration.MessageFailed || m.State == dehydration.MessageScheduled && !m.Recovered() {

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -29,7 +30,7 @@ func (s *Service) Jobs(workers *river.Workers) []*river.PeriodicJob {
 
 // Sweep matches waiting messages afresh, and gives up what has waited too long.
 func (s *Service) Sweep(ctx context.Context) error {
-	if err := s.store.Rematch(ctx); err != nil {
+	if err := errors.Join(s.store.Rematch(ctx), s.store.DeleteStrayAnswers(ctx)); err != nil {
 		return err
 	}
 	unmatchedFor := s.catalog.Current().Recovery.UnmatchedFor

@@ -2,38 +2,31 @@
 package rest
 
 import (
-	"bytes"
 	"context"
-	"mime"
 	"net/http"
 	"strings"
 
+	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/adapters/transport"
-	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/engine/model"
-	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/payload"
 )
 
 // Adapter is the REST adapter.
 type Adapter struct{ Client *transport.Client }
 
-var mediaTypes = map[model.Format]string{model.JSON: "application/json", model.XML: "application/xml"}
+var mediaTypes = map[model.Format][]string{model.JSON: {"application/json"}, model.XML: {"application/xml"}}
 
 // Call sends the invoke's input, and reads its output from a 2xx answer.
-func (a Adapter) Call(ctx context.Context, call engine.Call, endpoint domains.Endpoint) (*engine.Message, *engine.Fault) {
-	format := call.PartnerLink.Format
+func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault) {
+	format, shape := call.PartnerLink.Format, payload.Shape{Name: call.Operation}
 	request := transport.Request{
-		Method: call.Method, URL: join(endpoint.URL, call.Path), Header: http.Header{"Accept": {mediaTypes[format]}},
-		Configured: endpoint.Headers, IdempotencyKey: call.Key,
+		Method: call.Method, URL: adapters.Join(call.URL, call.Path), Header: http.Header{"Accept": mediaTypes[format]},
+		Configured: call.Headers, IdempotencyKey: call.Key,
 	}
 	if call.Message != nil && call.Method != http.MethodGet && call.Method != http.MethodHead {
-		request.Header["Content-Type"] = []string{mediaTypes[format]}
-		if doc := call.Message.Parts[0].Doc; format == model.JSON {
-			request.Body = xmldoc.ToJSON(doc.Root())
-		} else {
-			request.Body = doc.Unmarked()
-		}
+		request.Header["Content-Type"], request.Body = mediaTypes[format], shape.Write(call.Message, format)
 	}
 	answer, fault := a.Client.Do(ctx, request)
 	if fault == nil {
@@ -42,34 +35,16 @@ func (a Adapter) Call(ctx context.Context, call engine.Call, endpoint domains.En
 	if fault != nil || call.OneWay {
 		return nil, fault
 	}
-	doc, err := read(answer, format, xmldoc.KeyToName(call.Operation))
+	// An answer is in the format that it names, or else in the link's own.
+	mediaType, charset := answer.ContentType()
+	for _, named := range []model.Format{model.JSON, model.XML} {
+		if strings.HasSuffix(mediaType, string(named)) {
+			format = named
+		}
+	}
+	message, err := shape.Read(answer.Body, format, charset)
 	if err != nil {
 		return nil, answer.Unreadable(err)
 	}
-	return engine.NewMessage(doc), nil
-}
-
-// join puts path after the address's own path, and keeps the queries of both.
-func join(address, path string) string {
-	base, query, _ := strings.Cut(address, "?")
-	joined := strings.TrimSuffix(base, "/") + path
-	switch {
-	case query == "":
-		return joined
-	case strings.Contains(path, "?"):
-		return joined + "&" + query
-	}
-	return joined + "?" + query
-}
-
-// read takes the answer in the format that it names, or else in the link's own.
-func read(answer transport.Answer, format model.Format, rootName string) (*xmldoc.Doc, error) {
-	if len(bytes.TrimSpace(answer.Body)) == 0 {
-		return xmldoc.Adopt(xmldoc.NewElement(xmldoc.Name{Local: rootName})), nil
-	}
-	mediaType, params, _ := mime.ParseMediaType(answer.ContentType)
-	if strings.HasSuffix(mediaType, "json") || format == model.JSON && !strings.HasSuffix(mediaType, "xml") {
-		return xmldoc.FromJSON(answer.Body, params["charset"], rootName)
-	}
-	return xmldoc.Parse(answer.Body, params["charset"])
+	return message, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -48,10 +49,10 @@ type Request struct {
 
 // Answer is whatever the partner said, with any status.
 type Answer struct {
-	Status      int
-	ContentType string
-	Body        []byte
-	target      string
+	Status int
+	Header http.Header
+	Body   []byte
+	Target string // what was called, for people
 }
 
 // Do sends the request and reads the whole answer. No answer is a remoteFault.
@@ -62,19 +63,21 @@ func (c *Client) Do(ctx context.Context, request Request) (Answer, *engine.Fault
 	}
 	req.Header = request.Header
 	req.Header["User-Agent"] = []string{"weir"}
-	req.Header["Idempotency-Key"] = []string{request.IdempotencyKey}
+	if request.IdempotencyKey != "" {
+		req.Header["Idempotency-Key"] = []string{request.IdempotencyKey}
+	}
 	for name, value := range request.Configured {
 		req.Header.Set(name, value)
 	}
 	// Without the user and the query, either of which may hold a credential.
-	answer := Answer{target: req.Method + " " + req.URL.Scheme + "://" + req.URL.Host + req.URL.EscapedPath()}
+	answer := Answer{Target: req.Method + " " + req.URL.Scheme + "://" + req.URL.Host + req.URL.EscapedPath()}
 
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return answer, answer.silence(err)
 	}
 	defer resp.Body.Close()
-	answer.Status, answer.ContentType = resp.StatusCode, resp.Header.Get("Content-Type")
+	answer.Status, answer.Header = resp.StatusCode, resp.Header
 	// After a 101 the body is the bare connection, which no time-out reaches.
 	if resp.ContentLength <= AnswerBytesMax && resp.StatusCode != http.StatusSwitchingProtocols {
 		if answer.Body, err = io.ReadAll(io.LimitReader(resp.Body, AnswerBytesMax+1)); err != nil {
@@ -89,10 +92,10 @@ func (c *Client) Do(ctx context.Context, request Request) (Answer, *engine.Fault
 
 func (a Answer) silence(err error) *engine.Fault {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return engine.RemoteFault("", a.target+" timed out", "there was no whole answer within the partner link's timeout")
+		return engine.RemoteFault("", a.Target+" timed out", "there was no whole answer within the partner link's timeout")
 	}
 	cause := withoutURL(err).Error()
-	return engine.RemoteFault("", a.target+" failed: "+cause, cause)
+	return engine.RemoteFault("", a.Target+" failed: "+cause, cause)
 }
 
 func withoutURL(err error) error {
@@ -100,6 +103,12 @@ func withoutURL(err error) error {
 		return wrapped.Err
 	}
 	return err
+}
+
+// ContentType is the answer's media type, and its charset if it names one.
+func (a Answer) ContentType() (mediaType, charset string) {
+	mediaType, parameters, _ := mime.ParseMediaType(a.Header.Get("Content-Type"))
+	return mediaType, parameters["charset"]
 }
 
 // Refusal is the fault that the status means, or nil for a 2xx. It is a remoteFault if the same
@@ -112,11 +121,11 @@ func (a Answer) Refusal() *engine.Fault {
 	if a.Status >= 500 || a.Status == http.StatusRequestTimeout || a.Status == http.StatusTooManyRequests {
 		fault = engine.RemoteFault
 	}
-	summary := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", a.target, a.Status, http.StatusText(a.Status)))
+	summary := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", a.Target, a.Status, http.StatusText(a.Status)))
 	return fault(strconv.Itoa(a.Status), summary, strings.ToValidUTF8(string(a.Body[:min(len(a.Body), excerptMax)]), ""))
 }
 
 // Unreadable is the fault for an answer that came, and cannot be used.
 func (a Answer) Unreadable(cause error) *engine.Fault {
-	return engine.BindingFault(strconv.Itoa(a.Status), fmt.Sprintf("the answer to %s cannot be read: %v", a.target, cause), cause.Error())
+	return engine.BindingFault(strconv.Itoa(a.Status), fmt.Sprintf("the answer to %s cannot be read: %v", a.Target, cause), cause.Error())
 }

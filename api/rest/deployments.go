@@ -71,7 +71,7 @@ func (s *server) view(c call, domain string) (*domains.View, error) {
 }
 
 func (s *server) deploy(c call, in *deployInput) (_ domains.Deployed, err error) {
-	var upload domains.Upload
+	upload := domains.Upload{Reach: c.caller.Domains}
 	switch sent, charset := contentType(c.gin.Request); sent {
 	case formatXML:
 		upload.File, upload.Charset = cmp.Or(in.File, cmp.Or(in.Name, "process")+".bpel"), charset

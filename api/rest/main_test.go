@@ -11,12 +11,15 @@ import (
 	"time"
 
 	"github.com/weir-engine/weir/adapters"
+	restadapter "github.com/weir-engine/weir/adapters/rest"
+	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/api/rest"
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dehydration/pgtest"
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -74,7 +77,9 @@ func startNode(t testing.TB, databaseURL string) node {
 	store := must(dehydration.Open(t.Context(), databaseURL))
 	t.Cleanup(store.Close)
 	catalog := must(domains.Open(t.Context(), store))
-	work := must(dispatcher.Start(t.Context(), dispatcher.Config{Node: "test", Store: store, Catalog: catalog, Partners: adapters.New()}))
+	work := must(dispatcher.Start(t.Context(), dispatcher.Config{Node: "test", Store: store, Catalog: catalog, Partners: &adapters.Set{
+		ByBinding: map[model.Binding]adapters.Adapter{model.REST: restadapter.Adapter{Client: transport.New()}},
+	}}))
 	t.Cleanup(func() { work.Drain(context.Background()) })
 	n := node{t: t, token: adminToken, handler: rest.New(rest.Config{
 		Catalog: catalog, Dispatcher: work, Recovery: recovery.New(store, catalog, work), Auth: auth.New(catalog, adminToken), Version: "test",

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/api/auth"
 )
 
@@ -46,6 +47,7 @@ func (s *server) addNodeRoutes() {
 // addProbe adds a route that needs no token.
 func (s *server) addProbe(name, summary string, check func() error) {
 	probe := func(c *gin.Context) {
+		c.Header(adapters.MarkHeader, s.Dispatcher.Mark().String())
 		if err := check(); err != nil {
 			fail(c, err)
 			return

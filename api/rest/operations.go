@@ -1,9 +1,9 @@
 package rest
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -17,6 +17,7 @@ import (
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/engine/xmldoc"
 	"github.com/weir-engine/weir/problem"
 )
@@ -30,8 +31,6 @@ const (
 	waitSecondsMax  = 300
 )
 
-// emptyJSON is a message with nothing in it.
-const emptyJSON = "{}"
 
 // Shared by all answers, so that setting a Content-Type allocates nothing.
 var contentTypes = [...][]string{formatJSON: {mediaJSON}, formatXML: {mediaXML + "; charset=utf-8"}}
@@ -76,11 +75,7 @@ func (s *server) addOperationRoute() {
 }
 
 func (s *server) invoke(c *gin.Context) error {
-	wait, err := preferredWait(c.Request.Header["Prefer"])
-	if err != nil {
-		return err
-	}
-	body, err := readBody(c.Request, messageBytesMax)
+	body, wait, err := ReadMessage(c.Request)
 	if err != nil {
 		return err
 	}
@@ -94,7 +89,9 @@ func (s *server) invoke(c *gin.Context) error {
 	request := dispatcher.Request{
 		Domain: c.Param("domain"), Process: c.Param("process"), Operation: c.Param("operation"),
 		JSON: sent == formatJSON, IdempotencyKey: c.GetHeader("Idempotency-Key"), Wait: wait,
-		Decode: func(op *model.Operation) (*engine.Message, error) { return decode(body, sent, charset, op.Name) },
+		Decode: func(p *model.Process, op *model.Operation) (*engine.Message, error) {
+			return decode(payload.Inbound(p, op).Request(), body, sent, charset)
+		},
 	}
 	if c.Request.URL.RawQuery != "" {
 		request.PartnerLink = c.Query("partnerLink")
@@ -110,12 +107,21 @@ func (s *server) invoke(c *gin.Context) error {
 	}
 	c.Header(MessageIDHeader, id)
 	wanted := negotiate(c.GetHeader("Accept"), sent)
-	if refusal := unanswered(receipt.Reply, wanted, id, wait); refusal != nil {
+	signature := payload.Inbound(receipt.Process, receipt.Operation)
+	if refusal := unanswered(receipt.Reply, signature, wanted, id, wait); refusal != nil {
 		refusal.MessageID = id
 		return refusal
 	}
-	answer(c, http.StatusOK, wanted, replyBody(receipt, wanted))
+	answer(c, http.StatusOK, wanted, signature.Response().Write(receipt.Reply.Message, wanted.ofPayload()))
 	return nil
+}
+
+// ReadMessage reads a message's body, and how long its sender will wait for a reply.
+func ReadMessage(r *http.Request) (body []byte, wait time.Duration, err error) {
+	if wait, err = preferredWait(r.Header["Prefer"]); err == nil {
+		body, err = readBody(r, messageBytesMax)
+	}
+	return body, wait, err
 }
 
 func answer(c *gin.Context, status int, as format, body []byte) {
@@ -142,51 +148,33 @@ func preferredWait(headers []string) (time.Duration, error) {
 	return waitDefault, nil
 }
 
-func decode(body []byte, as format, charset, operation string) (*engine.Message, error) {
-	var doc *xmldoc.Doc
-	var err error
-	switch {
-	case len(body) == 0 && as == formatJSON:
-		doc, err = xmldoc.FromJSON([]byte(emptyJSON), "", operation)
-	case len(body) == 0:
-		doc = emptyRoot(operation)
-	case as == formatJSON:
-		doc, err = xmldoc.FromJSON(body, charset, operation)
-	default:
-		doc, err = xmldoc.Parse(body, charset)
-	}
-	if err != nil {
+func decode(shape payload.Shape, body []byte, as format, charset string) (*engine.Message, error) {
+	message, err := shape.Read(body, as.ofPayload(), charset)
+	if _, syntax := errors.AsType[*xmldoc.SyntaxError](err); syntax {
 		return nil, malformed(as, err)
+	} else if err != nil {
+		return nil, problem.New(problem.Invalid, "wrong_message", "the body is not what the operation takes: %v; GET the process for an example", err)
 	}
-	return &engine.Message{Parts: []engine.Part{{Doc: doc}}}, nil
+	return message, nil
 }
 
-func emptyRoot(name string) *xmldoc.Doc {
-	return xmldoc.Adopt(xmldoc.NewElement(xmldoc.Name{Local: xmldoc.KeyToName(name)}))
+func (f format) ofPayload() model.Format {
+	if f == formatJSON {
+		return model.JSON
+	}
+	return model.XML
 }
 
-func render(doc *xmldoc.Doc, as format) []byte {
-	if as == formatJSON {
-		return xmldoc.ToJSON(doc.Root())
-	}
-	return doc.Unmarked()
-}
-
-func replyBody(receipt dispatcher.Receipt, as format) []byte {
-	if message := receipt.Reply.Message; message != nil && len(message.Parts) > 0 {
-		return render(message.Parts[0].Doc, as)
-	}
-	if as == formatJSON {
-		return []byte(emptyJSON)
-	}
-	return emptyRoot(receipt.Operation.Name + "Response").Bytes()
+// NoReply says that a message is stored, and has not been answered in time.
+func NoReply(id string, waited time.Duration) *Problem {
+	return newProblem(http.StatusGatewayTimeout, "reply_timeout",
+		"the message is stored, but no reply came within %s; GET %s/messages/%s has it when it comes", waited, Prefix, id)
 }
 
 // unanswered is nil if the process replied.
-func unanswered(reply *engine.Reply, as format, id string, waited time.Duration) *Problem {
+func unanswered(reply *engine.Reply, signature payload.Signature, as format, id string, waited time.Duration) *Problem {
 	if reply == nil {
-		return newProblem(http.StatusGatewayTimeout, "reply_timeout",
-			"the message is stored, but no reply came within %s; GET %s/messages/%s has it when it comes", waited, Prefix, id)
+		return NoReply(id, waited)
 	}
 	fault := reply.Fault
 	if fault == nil {
@@ -194,27 +182,6 @@ func unanswered(reply *engine.Reply, as format, id string, waited time.Duration)
 	}
 	refusal := newProblem(http.StatusInternalServerError, "process_fault", "fault %s: %s",
 		fault.Name.Local, cmp.Or(fault.Detail, "its instance's audit trail shows where"))
-	refusal.Fault = &ReplyFault{Name: fault.Name.Local, Namespace: fault.Name.Space, Data: faultData(fault.Data, as)}
+	refusal.Fault = &ReplyFault{Name: fault.Name.Local, Namespace: fault.Name.Space, Data: signature.Fault(fault.Name).Value(fault.Data, as.ofPayload())}
 	return refusal
-}
-
-func faultData(data *engine.Message, as format) json.RawMessage {
-	if data == nil {
-		return nil
-	}
-	parts := map[string]any{}
-	for _, part := range data.Parts {
-		if text := render(part.Doc, as); as == formatJSON {
-			parts[part.Name] = json.RawMessage(text)
-		} else {
-			parts[part.Name] = string(text)
-		}
-	}
-	whole, unnamed := parts[""]
-	if !unnamed {
-		whole = parts
-	}
-	var encoded bytes.Buffer
-	_ = huma.DefaultJSONFormat.Marshal(&encoded, whole) // strings and valid JSON always encode
-	return encoded.Bytes()
 }

@@ -51,8 +51,8 @@ var statuses = map[problem.Kind]int{
 	problem.Unavailable:     http.StatusServiceUnavailable,
 }
 
-// explain gives an error's body, and sets the headers that go with it. What callers must not see goes to the log.
-func explain(c *gin.Context, err error) *Problem {
+// Explain gives an error's body, and sets the headers that go with it. What callers must not see goes to the log.
+func Explain(c *gin.Context, err error) *Problem {
 	if body, ok := errors.AsType[*Problem](err); ok {
 		return body
 	}
@@ -80,7 +80,7 @@ func explain(c *gin.Context, err error) *Problem {
 
 // fail answers with an error, for handlers that huma does not run.
 func fail(c *gin.Context, err error) {
-	body := explain(c, err)
+	body := Explain(c, err)
 	c.Header("Content-Type", mediaProblem)
 	c.AbortWithStatus(body.Status)
 	_ = huma.DefaultJSONFormat.Marshal(c.Writer, body) // fails only if the caller has gone

@@ -7,7 +7,8 @@ import (
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine"
-	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -80,16 +81,17 @@ func describeProcess(p *domains.Process) Process {
 	for _, op := range version.Model.Operations {
 		shown.Operations = append(shown.Operations, Operation{
 			Name: op.Name, PartnerLink: op.PartnerLink, Starts: op.Starts, Replies: op.Replies,
-			Example: newExample(engine.Example(version.Model, op).Parts[0].Doc),
+			Example: newExample(version.Model, op),
 		})
 	}
 	return shown
 }
 
-func newExample(doc *xmldoc.Doc) Example {
-	example := Example{JSON: json.RawMessage(emptyJSON), XML: string(doc.Bytes())}
-	if len(doc.Root().Child)+len(doc.Root().Attr) > 0 {
-		example.JSON = xmldoc.ToJSON(doc.Root())
+func newExample(p *model.Process, op *model.Operation) Example {
+	message, shape := engine.Example(p, op), payload.Inbound(p, op).Request()
+	example := Example{JSON: shape.Write(message, model.JSON), XML: string(shape.Write(message, model.XML))}
+	if op.Signature == nil && len(op.Reads) == 0 { // an empty element would be an empty string
+		example.JSON = shape.Write(nil, model.JSON)
 	}
 	return example
 }

@@ -85,7 +85,7 @@ func addRaw[In, Out any](s *server, r route, handle func(call, *In) (*Out, error
 		c := ctx.Value(callKey{}).(call)
 		out, err := handle(c, in)
 		if err != nil {
-			return nil, explain(c.gin, err)
+			return nil, Explain(c.gin, err)
 		}
 		return out, nil
 	})

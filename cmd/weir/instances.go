@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir-engine/weir/api/client"
 	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -63,6 +64,10 @@ func (s *session) printInstance(i recovery.InstanceDetail) {
 		"Instance", i.ID, "Process", fmt.Sprintf("%s/%s, version %d of %s", i.Domain, i.Process, i.Version, i.Deployment),
 		"State", i.State, "Started", i.StartedAt, "Updated", i.UpdatedAt,
 	}
+	printFields(s.out, append(fields, viewFields(i.View)...)...)
+}
+
+func viewFields(i engine.View) (fields []any) {
 	for _, w := range i.WaitsFor {
 		what := w.Operation + w.Link
 		if !w.Until.IsZero() {
@@ -76,7 +81,7 @@ func (s *session) printInstance(i recovery.InstanceDetail) {
 	for _, name := range slices.Sorted(maps.Keys(i.Variables)) {
 		fields = append(fields, "$"+name, i.Variables[name])
 	}
-	printFields(s.out, fields...)
+	return fields
 }
 
 func newMessagesCommand(s *session) *cobra.Command {

@@ -16,6 +16,7 @@ import (
 	"github.com/weir-engine/weir/api/client"
 	"github.com/weir-engine/weir/api/rest"
 	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -31,7 +32,7 @@ func newInvokeCommand(s *session) *cobra.Command {
 			return err
 		}
 		request := q.of(invokeRequest(domain, args[0], args[1], body))
-		request.Header = map[string]string{"Content-Type": cmp.Or(contentType, mediaTypeOf(body)), "Idempotency-Key": key}
+		request.Header = map[string]string{"Content-Type": cmp.Or(contentType, "application/"+string(payload.FormatOf(body))), "Idempotency-Key": key}
 		return s.invoke(request, wait)
 	})
 	flags := cmd.Flags()
@@ -56,14 +57,6 @@ func readData(data string) ([]byte, error) {
 	default:
 		return os.ReadFile(file)
 	}
-}
-
-// mediaTypeOf goes by the first sign that XML or JSON can begin with, in any of their encodings.
-func mediaTypeOf(body []byte) string {
-	if at := bytes.IndexAny(body, `<{["`); at >= 0 && body[at] == '<' {
-		return "application/xml"
-	}
-	return "application/json"
 }
 
 func (s *session) invoke(request client.Request, wait bool) error {

@@ -34,7 +34,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand())
+	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand(), newRunCommand())
 	for _, newCommand := range []func(*session) *cobra.Command{
 		newDeployCommand, newInvokeCommand, newApplyCommand, newDeploymentsCommand, newProcessesCommand,
 		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newDomainsCommand, newTokensCommand,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -9,17 +10,23 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/weir-engine/weir/adapters"
+	restadapter "github.com/weir-engine/weir/adapters/rest"
+	soapadapter "github.com/weir-engine/weir/adapters/soap"
+	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/api/soap"
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dehydration/localpg"
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -32,7 +39,7 @@ const (
 
 type nodeOptions struct {
 	listen, databaseURL, dataDir, config, name string
-	tlsCert, tlsKey                            string
+	tlsCert, tlsKey, publicURL                 string
 	token                                      string // the admin's; if empty, the data folder's
 }
 
@@ -49,10 +56,8 @@ func runNode(ctx context.Context, options nodeOptions, ready func(url string) er
 		return err
 	}
 	defer listener.Close()
-	if options.name == "" {
-		host, _ := os.Hostname() // a name is only for people
-		options.name = fmt.Sprintf("%s:%d", host, listener.Addr().(*net.TCPAddr).Port)
-	}
+	publicURL := strings.TrimSuffix(options.publicURL, "/")
+	options.name, options.publicURL = identify(options, listener.Addr().(*net.TCPAddr), url)
 	if options.dataDir == "" && (options.databaseURL == "" || options.token == "") {
 		if options.dataDir, err = localpg.DefaultDataDir(); err != nil {
 			return err
@@ -73,7 +78,7 @@ func runNode(ctx context.Context, options nodeOptions, ready func(url string) er
 		slog.Info("the admin token is in " + auth.TokenFile(options.dataDir))
 	}
 
-	n, err := assemble(ctx, options, settings)
+	n, err := assemble(ctx, options, settings, publicURL)
 	if err != nil {
 		return err
 	}
@@ -92,6 +97,24 @@ func runNode(ctx context.Context, options nodeOptions, ready func(url string) er
 	case err := <-served:
 		return err
 	}
+}
+
+// identify gives the node's name, and the address that it tells partners to call back.
+func identify(options nodeOptions, bound *net.TCPAddr, url string) (name, publicURL string) {
+	host, _ := os.Hostname() // empty at worst, and both have a flag
+	hostPort := fmt.Sprintf("%s:%d", host, bound.Port)
+	if bound.IP.IsUnspecified() {
+		url = strings.Replace(url, bound.String(), hostPort, 1)
+	}
+	return cmp.Or(options.name, hostPort), strings.TrimSuffix(cmp.Or(options.publicURL, url), "/")
+}
+
+func newAdapters() *adapters.Set {
+	client := transport.New()
+	return &adapters.Set{HTTP: client, ByBinding: map[model.Binding]adapters.Adapter{
+		model.REST: restadapter.Adapter{Client: client},
+		model.SOAP: soapadapter.Adapter{Client: client},
+	}}
 }
 
 func readSettings(file string) ([]byte, error) {
@@ -131,7 +154,7 @@ type node struct {
 	server     http.Server
 }
 
-func assemble(ctx context.Context, options nodeOptions, settings []byte) (_ *node, err error) {
+func assemble(ctx context.Context, options nodeOptions, settings []byte, publicURL string) (_ *node, err error) {
 	n := &node{server: http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute}}
 	if n.store, err = dehydration.Open(ctx, options.databaseURL); err != nil {
 		return nil, err
@@ -154,7 +177,9 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte) (_ *nod
 			slog.Info("applied " + change.String())
 		}
 	}
-	n.dispatcher, err = dispatcher.Start(ctx, dispatcher.Config{Node: options.name, Store: n.store, Catalog: catalog, Partners: adapters.New()})
+	n.dispatcher, err = dispatcher.Start(ctx, dispatcher.Config{
+		Node: options.name, URL: options.publicURL, Store: n.store, Catalog: catalog, Partners: newAdapters(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -170,9 +195,10 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte) (_ *nod
 		return nil, fmt.Errorf("starting River: %w", err)
 	}
 	n.jobs = jobs
-	n.server.Handler = rest.New(rest.Config{
-		Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: auth.New(catalog, options.token), Version: version(),
-	})
+	authority := auth.New(catalog, options.token)
+	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version()})
+	soap.Mount(router, soap.Config{Catalog: catalog, Dispatcher: n.dispatcher, Auth: authority, PublicURL: publicURL})
+	n.server.Handler = router
 	return n, nil
 }
 

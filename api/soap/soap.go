@@ -1,0 +1,158 @@
+// Package soap serves the processes that have WSDL, at /soap/{domain}/{process}/{partnerLink}.
+package soap
+
+import (
+	"cmp"
+	"errors"
+	"mime"
+	"net/http"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/dispatcher"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/soap"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
+)
+
+// Config is what the routes work with.
+type Config struct {
+	Catalog    *domains.Catalog
+	Dispatcher *dispatcher.Dispatcher
+	Auth       *auth.Authority
+	PublicURL  string // for served WSDL; if empty, the address that the caller used
+}
+
+// Mount adds the routes.
+func Mount(router gin.IRouter, config Config) {
+	handle := func(serve func(*exchange) error) gin.HandlerFunc {
+		return func(c *gin.Context) {
+			x := &exchange{Config: &config, gin: c, answer: soap.Draft{Version: soap.V11}}
+			if err := serve(x); err != nil {
+				x.refuse(err)
+			}
+		}
+	}
+	const path = "/soap/:domain/:process/:link"
+	router.POST(path, handle((*exchange).call))
+	router.GET(path, handle((*exchange).describe))
+}
+
+// An exchange is one request and its answer.
+type exchange struct {
+	*Config
+	gin    *gin.Context
+	answer soap.Draft
+}
+
+func (x *exchange) call() error {
+	mediaType, parameters, _ := mime.ParseMediaType(x.gin.GetHeader("Content-Type"))
+	if mediaType == soap.V12.MediaType() {
+		x.answer.Version = soap.V12
+	}
+	// A token in a header is checked before the body is read; one in the envelope cannot be.
+	secret := x.headerSecret()
+	if secret != "" {
+		if err := x.admit(secret, auth.Invoke); err != nil {
+			return err
+		}
+	}
+	if strings.HasPrefix(mediaType, "multipart/") {
+		return problem.New(problem.Unsupported, "unsupported_media_type", "attachments (MTOM, SwA) are not supported; send the envelope alone")
+	}
+	body, wait, err := rest.ReadMessage(x.gin.Request)
+	if err != nil {
+		return err
+	}
+	envelope, err := soap.Parse(body, parameters["charset"])
+	if err == nil {
+		x.answer.Version = envelope.Version
+	}
+	if secret == "" {
+		if err := x.admitEnvelope(envelope); err != nil {
+			return err
+		}
+	}
+	if errors.Is(err, soap.ErrVersion) {
+		x.fault(http.StatusInternalServerError, soap.Fault{Code: soap.VersionMismatch, Reason: err.Error()})
+		return nil
+	} else if err != nil {
+		return problem.New(problem.Malformed, "malformed_soap", "the body is refused as SOAP: %v", err)
+	}
+
+	addressing, action := envelope.Addressing()
+	action = cmp.Or(action, parameters["action"], strings.Trim(x.gin.GetHeader("SOAPAction"), `"`))
+	served, op, err := x.findOperation(envelope, action)
+	if err != nil {
+		return err
+	}
+	if header := envelope.NotUnderstood(op.Request); header != nil {
+		name := xmldoc.NameOf(header)
+		x.fault(http.StatusInternalServerError, soap.Fault{
+			Code: soap.MustUnderstand, Reason: "the header {" + name.Space + "}" + name.Local + " is not one that this operation has",
+		})
+		return nil
+	}
+	message, err := soap.Request(op, served.process.Schemas).Read(envelope)
+	if err != nil {
+		return problem.New(problem.Malformed, "wrong_message", "%v", err)
+	}
+	message.Addressing = addressing
+
+	receipt, err := x.Dispatcher.Accept(x.gin.Request.Context(), dispatcher.Request{
+		Domain: x.gin.Param("domain"), Process: served.process.Name, PartnerLink: served.link.Name, Operation: op.Name,
+		Decode:         func(*model.Process, *model.Operation) (*engine.Message, error) { return message, nil },
+		IdempotencyKey: x.gin.GetHeader("Idempotency-Key"), Wait: wait,
+	})
+	if err != nil {
+		return err
+	}
+	x.gin.Header(rest.MessageIDHeader, receipt.MessageID.String())
+	if addressing != nil && receipt.Reply != nil {
+		x.answer.Address("", soap.ReplyAction(op.Operation, receipt.Reply.Fault),
+			engine.Addressing{Namespace: addressing.Namespace, RelatesTo: addressing.MessageID})
+	}
+	switch reply := receipt.Reply; {
+	case !receipt.Operation.Replies:
+		x.gin.Status(http.StatusAccepted)
+	case reply == nil:
+		return rest.NoReply(receipt.MessageID.String(), wait)
+	case reply.Fault != nil:
+		x.fault(http.StatusInternalServerError, soap.FaultOf(reply.Fault))
+	default:
+		soap.Response(op, served.process.Schemas).Write(reply.Message, &x.answer)
+		x.send(http.StatusOK)
+	}
+	return nil
+}
+
+// refuse answers with REST's status and words, in a fault.
+func (x *exchange) refuse(err error) {
+	refusal := rest.Explain(x.gin, err)
+	fault := soap.Fault{Code: soap.Server, Reason: refusal.Code + ": " + refusal.Detail}
+	if refusal.Status < http.StatusInternalServerError && refusal.Status != http.StatusTooManyRequests {
+		fault.Code = soap.Client
+	}
+	switch refusal.Status {
+	case http.StatusUnauthorized: // many stacks send a password only once they are asked for it
+		x.gin.Header("WWW-Authenticate", `Basic realm="weir"`)
+	case http.StatusUnprocessableEntity:
+		refusal.Status = http.StatusBadRequest
+	}
+	x.fault(refusal.Status, fault)
+}
+
+func (x *exchange) fault(status int, fault soap.Fault) {
+	fault.Write(&x.answer)
+	x.send(status)
+}
+
+func (x *exchange) send(status int) {
+	x.gin.Data(status, x.answer.Version.MediaType()+"; charset=utf-8", x.answer.Bytes())
+}

@@ -1,0 +1,131 @@
+package dispatcher
+
+import (
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/weir-engine/weir/adapters"
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/payload"
+	"github.com/weir-engine/weir/engine/soap"
+	"github.com/weir-engine/weir/problem"
+)
+
+// handOver turns a call to another process into a message in the caller's own checkpoint, so it is
+// sent exactly once. The caller then dehydrates until the answer is queued for it, and so no chain
+// of calls, however deep, can wait for its own threads.
+func (r *run) handOver(call adapters.Call, to target) (engine.Cause, error) {
+	a, err := r.d.read(r.d.life, Request{
+		Domain: to.domain, Process: to.process, PartnerLink: to.link, Operation: to.operation,
+		Decode: func(p *model.Process, op *model.Operation) (*engine.Message, error) {
+			m, err := payload.Inbound(p, op).Request().Convert(call.Message)
+			if err != nil {
+				return nil, problem.New(problem.Invalid, "wrong_message", "%v", err)
+			}
+			m.Addressing = r.addressing(call)
+			return m, nil
+		},
+	})
+	if err == nil {
+		err = a.route()
+	}
+	if err == nil && to.domain != r.version.Domain && call.Target != nil && call.Target.MessageID != "" {
+		a.row.Kind = dehydration.KindCallback // see mayCall
+	}
+	failure := func(raise func(code, summary, detail string) *engine.Fault, cause any) (engine.Cause, error) {
+		summary := fmt.Sprintf("calling %s/%s: %v", to.domain, to.process, cause)
+		return engine.Answer{Call: call.ID, Fault: raise("", summary, "")}, nil
+	}
+	switch {
+	case problem.Is(err, problem.NotFound) || problem.Is(err, problem.Conflict): // a deployment can mend it
+		return failure(engine.RemoteFault, err)
+	case problem.Is(err, problem.Invalid) || problem.Is(err, problem.Malformed):
+		return failure(engine.BindingFault, err)
+	case err != nil:
+		return nil, err
+	case !call.OneWay && !a.operation.Replies:
+		return failure(engine.BindingFault, "the invoke wants an answer, and operation "+to.operation+" is one-way")
+	}
+	r.draft.Sent = append(r.draft.Sent, &a.row)
+	if !a.operation.Replies {
+		return engine.Answer{Call: call.ID}, nil
+	}
+	a.row.Caller = dehydration.Caller{InstanceID: r.row.ID, Link: call.PartnerLink.Name, Call: int64(call.ID)}
+	deferred := engine.Defer{Call: call.ID}
+	if call.Timeout > 0 {
+		deferred.Until = time.Now().Add(call.Timeout)
+	}
+	return deferred, nil
+}
+
+func (r *run) addressing(call adapters.Call) *engine.Addressing {
+	a := engine.Addressing{Namespace: soap.Addressing10}
+	if call.OneWay && call.PartnerLink.MyRole != "" {
+		a.MessageID = call.MessageID()
+		a.ReplyTo = localOrigin + SOAPPath(r.version.Domain, r.version.Model.Name) + url.PathEscape(call.PartnerLink.Name)
+	}
+	if call.Target != nil {
+		a.RelatesTo = call.Target.MessageID
+	}
+	if a.MessageID == "" && a.RelatesTo == "" {
+		return nil
+	}
+	return &a
+}
+
+// takeAnswers gives the instance what other processes have replied to its calls.
+func (r *run) takeAnswers() error {
+	for _, m := range r.inbox.answers {
+		answer, err := r.answerIn(m)
+		if err == nil {
+			err = r.offer(answer)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.inbox.answers = nil
+	return nil
+}
+
+func (r *run) answerIn(m *dehydration.Message) (engine.Answer, error) {
+	answer := engine.Answer{Call: engine.CallID(m.Caller.Call)}
+	if m.Reply == nil {
+		answer.Fault = engine.RemoteFault("", fmt.Sprintf("the message for %s was aborted: %s", m.Operation, m.Note), "")
+		return answer, nil
+	}
+	reply, err := DecodeReply(m)
+	if err != nil {
+		return answer, err
+	}
+	var signature payload.Signature
+	for _, link := range r.version.Model.PartnerLinks {
+		if link.Name == m.PartnerLink && (link.Theirs == nil || link.Theirs.PortType.Operation(m.Operation) != nil) {
+			signature = payload.Outbound(r.version.Model, link, m.Operation)
+		}
+	}
+	if reply.Fault != nil {
+		answer.Fault, err = passOn(reply.Fault, signature)
+	} else {
+		answer.Message, err = signature.Response().Convert(reply.Message)
+	}
+	if err != nil {
+		answer.Message, answer.Fault = nil, engine.BindingFault("", fmt.Sprintf("the answer to %s cannot be used: %v", m.Operation, err), "")
+	}
+	return answer, nil
+}
+
+// passOn is another process's fault as its caller sees it.
+func passOn(fault *engine.Fault, signature payload.Signature) (_ *engine.Fault, err error) {
+	if model.IsStandardFault(fault.Name) { // it says that the callee is wrong, and must not exit the caller
+		return engine.BindingFault(fault.Name.Local, "the process that was called failed: "+fault.Error(), fault.Detail), nil
+	}
+	if shape := signature.Fault(fault.Name); shape.Type != nil && fault.Data != nil {
+		fault.MessageType = shape.Type.Name
+		fault.Data, err = shape.Convert(fault.Data)
+	}
+	return fault, err
+}

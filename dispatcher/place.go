@@ -1,0 +1,182 @@
+package dispatcher
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weir-engine/weir/adapters"
+	"github.com/weir-engine/weir/engine"
+)
+
+// SOAPPath is where a process is served over SOAP. A partner link's name follows it.
+func SOAPPath(domain, process string) string {
+	return "/soap/" + url.PathEscape(domain) + "/" + url.PathEscape(process) + "/"
+}
+
+// localOrigin stands for this cluster in the ReplyTo of a call that never leaves it.
+const localOrigin = "weir://local"
+
+// placeCalls works out where each of the instance's calls goes. It settles those that need no
+// network, and returns those that are for partners.
+func (r *run) placeCalls() (remote []adapters.Call, err error) {
+	settled := false
+	for _, call := range r.inst.Calls(r.version.Model) {
+		placed, cause, err := r.place(call)
+		if err != nil {
+			return nil, err
+		}
+		if cause == nil {
+			remote = append(remote, placed)
+		} else if err := r.offer(cause); err != nil {
+			return nil, err
+		}
+		settled = settled || cause != nil
+	}
+	if !settled {
+		return remote, nil
+	}
+	// Those steps may have made calls, ended some, or enabled a receive: that takes another turn.
+	wanted := map[engine.CallID]bool{}
+	for _, call := range r.inst.Calls(r.version.Model) {
+		wanted[call.ID] = true
+	}
+	still := remote[:0]
+	for _, call := range remote {
+		if wanted[call.ID] {
+			still = append(still, call)
+		}
+	}
+	r.unfinished = r.unfinished || len(wanted) > len(still) || len(r.inbox.letters) > 0
+	return still, nil
+}
+
+// place addresses a call to a partner, or else gives the event that settles it here.
+func (r *run) place(call engine.Call) (adapters.Call, engine.Cause, error) {
+	placed := adapters.Call{Call: call, Version: r.version}
+	if r.calls.inFlight[call.ID] != nil {
+		return placed, nil, nil
+	}
+	view := r.d.catalog.Current()
+	placed.Endpoint = view.Endpoint(r.version, call.PartnerLink)
+	if call.OneWay && call.PartnerLink.Mine != nil {
+		placed.ReplyTo = r.baseURL() + url.PathEscape(call.PartnerLink.Name)
+	}
+	var refusal error
+	address := placed.URL
+	if call.Target != nil {
+		address = call.Target.ReplyTo
+		if redirected, err := view.Redirect(r.version, placed.Endpoint, address); err == nil {
+			placed.Endpoint = redirected
+		} else {
+			refusal = err
+		}
+	}
+	to, local := r.localTarget(placed, address)
+	switch {
+	case local && r.mayCall(placed, to, refusal == nil):
+		cause, err := r.handOver(placed, to)
+		return placed, cause, err
+	case local && refusal == nil:
+		refusal = fmt.Errorf("the token that deployed %s is not for domain %s; an admin can give the link this address in weir.yaml",
+			r.version.Deployment, to.domain)
+	}
+	if refusal != nil {
+		// A remoteFault, so that the activity is parked until the address is allowed, and not lost.
+		return placed, engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the call was not made: "+refusal.Error(), "")}, nil
+	}
+	return placed, nil, nil
+}
+
+// mayCall keeps a deployment, and whoever sends it messages, from reaching into another domain.
+func (r *run) mayCall(call adapters.Call, to target, addressAllowed bool) bool {
+	switch {
+	case to.domain == r.version.Domain:
+		return true
+	case call.Target != nil && strings.HasPrefix(call.Target.MessageID, engine.Call{}.MessageID()):
+		return true // a callback, which can reach only the instance that asked for it
+	}
+	return addressAllowed && (call.ByAdmin && call.Target == nil || r.version.Reaches(to.domain))
+}
+
+// A target is an operation of this cluster.
+type target struct{ domain, process, link, operation string }
+
+var (
+	soapAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/soap/([^/?]+)/([^/?]+)/([^/?]+)/?$`)
+	restAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/api/v1/domains/([^/?]+)/processes/([^/?]+)/operations/([^/?]+)(?:\?partnerLink=([^&]+))?$`)
+)
+
+// localTarget reports whether the call is for a process of this cluster, by name or by address.
+func (r *run) localTarget(call adapters.Call, address string) (to target, local bool) {
+	to.operation = call.Operation
+	if call.Target == nil && call.Endpoint.Process != "" {
+		var named bool
+		if to.domain, to.process, named = strings.Cut(call.Endpoint.Process, "/"); !named {
+			to.domain, to.process = r.version.Domain, call.Endpoint.Process
+		}
+		return to, true
+	}
+	if !strings.Contains(address, "/soap/") && !strings.Contains(address+call.Path, "/api/v1/domains/") {
+		return to, false
+	}
+	var base string
+	if m := soapAddress.FindStringSubmatch(address); m != nil {
+		base, to.domain, to.process, to.link = m[1], m[2], m[3], m[4]
+	} else if m := restAddress.FindStringSubmatch(adapters.Join(address, call.Path)); m != nil {
+		base, to.domain, to.process, to.operation, to.link = m[1], m[2], m[3], m[4], m[5]
+	} else {
+		return to, false
+	}
+	for _, name := range []*string{&to.domain, &to.process, &to.link, &to.operation} {
+		*name, _ = url.PathUnescape(*name)
+	}
+	if base == localOrigin || base == r.d.url {
+		return to, true
+	}
+	// Another name for a node, or a balancer, can be known only by asking. An address that is not
+	// allowed is not even asked.
+	if call.URL != address {
+		return to, false
+	}
+	_, err := r.d.catalog.Process(r.d.life, to.domain, to.process)
+	return to, err == nil && r.d.isOwn(base)
+}
+
+// ownOrigins remembers which addresses lead to this cluster.
+type ownOrigins struct {
+	mu    sync.Mutex
+	known map[string]func() bool
+	since time.Time
+}
+
+const originsKeptFor = time.Minute
+
+func (d *Dispatcher) isOwn(base string) bool {
+	o := &d.origins
+	o.mu.Lock()
+	if time.Since(o.since) > originsKeptFor {
+		o.known, o.since = map[string]func() bool{}, time.Now()
+	}
+	if o.known[base] == nil {
+		o.known[base] = sync.OnceValue(func() bool {
+			own := false
+			mark, err := d.partners.MarkAt(d.life, base)
+			if err == nil {
+				own, err = d.store.IsMember(d.life, mark)
+			}
+			if err != nil { // so that the next call asks again
+				o.mu.Lock()
+				defer o.mu.Unlock()
+				delete(o.known, base)
+			}
+			return own
+		})
+	}
+	ask := o.known[base]
+	o.mu.Unlock()
+	return ask()
+}

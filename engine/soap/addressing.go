@@ -1,0 +1,100 @@
+package soap
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/wsdl"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// Addressing10 is the namespace of WS-Addressing 1.0.
+const Addressing10 = "http://www.w3.org/2005/08/addressing"
+
+// The drafts are what older ODE and Oracle servers speak.
+var addressingNamespaces = []string{
+	Addressing10, "http://schemas.xmlsoap.org/ws/2004/08/addressing", "http://schemas.xmlsoap.org/ws/2003/03/addressing",
+}
+
+func isAddressing(namespace string) bool { return slices.Contains(addressingNamespaces, namespace) }
+
+// Addressing reads the WS-Addressing headers. It is nil if there are none.
+func (e *Envelope) Addressing() (a *engine.Addressing, action string) {
+	for _, header := range e.Headers {
+		space := xmldoc.NameOf(header).Space
+		if !isAddressing(space) {
+			continue
+		}
+		a = cmp.Or(a, &engine.Addressing{Namespace: space})
+		switch header.Tag {
+		case "Action":
+			action = textOf(header)
+		case "MessageID":
+			a.MessageID = textOf(header)
+		case "RelatesTo":
+			a.RelatesTo = cmp.Or(a.RelatesTo, textOf(header))
+		case "ReplyTo":
+			a.ReplyTo = textOf(wsdl.Child(header, space, "Address"))
+			for _, list := range []string{"ReferenceProperties", "ReferenceParameters"} {
+				for holder := range wsdl.Children(header, space, list) {
+					for parameter := range holder.ChildElementsSeq() {
+						a.Parameters = append(a.Parameters, detach(parameter))
+					}
+				}
+			}
+		}
+	}
+	return a, action
+}
+
+// Address adds WS-Addressing headers, leaving out the empty ones. a's Parameters are those of the
+// endpoint that the envelope goes to.
+func (d *Draft) Address(to, action string, a engine.Addressing) {
+	in := func(local string) xmldoc.Name {
+		return xmldoc.Name{Space: cmp.Or(a.Namespace, Addressing10), Local: local}
+	}
+	add := func(header *etree.Element) { d.Headers = append(d.Headers, xmldoc.Adopt(header)) }
+	for _, field := range [][2]string{{"To", to}, {"Action", action}, {"MessageID", a.MessageID}, {"RelatesTo", a.RelatesTo}} {
+		if field[1] != "" {
+			header := xmldoc.NewElement(in(field[0]))
+			xmldoc.SetText(header, field[1])
+			add(header)
+		}
+	}
+	if a.ReplyTo != "" {
+		header := xmldoc.NewElement(in("ReplyTo"))
+		addText(header, in("Address"), a.ReplyTo)
+		add(header)
+	}
+	for _, parameter := range a.Parameters {
+		header := xmldoc.Copy(parameter.Root())
+		if mark := in("IsReferenceParameter"); mark.Space == Addressing10 {
+			xmldoc.SetAttr(header, mark, "true")
+		}
+		add(header)
+	}
+}
+
+// DefaultAction is the wsa:Action of a message that no binding names (WS-Addressing Metadata, 4.4.4).
+func DefaultAction(op *wsdl.Operation, suffix string) string {
+	namespace, delimiter := strings.TrimSuffix(op.PortType.Name.Space, "/"), "/"
+	if strings.HasPrefix(namespace, "urn:") {
+		delimiter = ":"
+	}
+	if op.Output == nil {
+		suffix = ""
+	}
+	return namespace + delimiter + op.PortType.Name.Local + delimiter + op.Name + suffix
+}
+
+// ReplyAction is the wsa:Action of an operation's reply, or of its fault if that is not nil.
+func ReplyAction(op *wsdl.Operation, fault *engine.Fault) string {
+	if fault != nil {
+		return Addressing10 + "/soap/fault"
+	}
+	return DefaultAction(op, "Response")
+}

@@ -1,0 +1,240 @@
+// Package rehearsal runs one instance with mocked partners on a virtual clock, with no server or
+// database. Time jumps to the next event, so a month's wait takes no longer than a second's.
+package rehearsal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/weir-engine/weir/adapters/transport"
+	"github.com/weir-engine/weir/dispatcher"
+	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/payload"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// entriesMax ends the rehearsal of a process that would never end.
+const entriesMax = 100_000
+
+// Result is how far an instance came.
+type Result struct {
+	Status  engine.Status
+	View    engine.View
+	Trail   []engine.Entry
+	Replies []Reply
+	Unread  []string // the operations of messages that it never took
+}
+
+// Reply is what a sender was answered, in the format that it used.
+type Reply struct {
+	Operation string `json:"operation"`
+	Fault     string `json:"fault,omitempty"`
+	Body      string `json:"body,omitempty"`
+}
+
+type timed struct {
+	at    time.Time
+	cause engine.Cause
+}
+
+type sender struct {
+	op     *model.Operation
+	format model.Format
+}
+
+type stage struct {
+	Result
+	process *model.Process
+	inst    *engine.Instance
+	mocks   Mocks
+	now     time.Time
+	agenda  []timed           // by time
+	inbox   []engine.Delivery // sent, and not yet taken
+	senders map[uuid.UUID]sender
+	placed  map[engine.CallID]bool
+	calls   map[string]int // so far, by mock
+}
+
+// Run starts an instance with first at the time start, and runs it until it ends or nothing more
+// can happen. With an error, the result still has the trail so far.
+func Run(p *model.Process, first Message, mocks Mocks, start time.Time) (Result, error) {
+	s := &stage{
+		process: p, inst: engine.NewInstance(uuid.New()), mocks: mocks, now: start,
+		senders: map[uuid.UUID]sender{}, placed: map[engine.CallID]bool{}, calls: map[string]int{},
+	}
+	err := s.prepare(first)
+	for more := true; more && err == nil && s.inst.Status() == engine.Open; {
+		if more, err = s.next(); len(s.Trail) > entriesMax {
+			err = fmt.Errorf("the instance is still running after %d entries in its trail; is a loop endless?", entriesMax)
+		}
+	}
+	for _, delivery := range s.inbox {
+		s.Unread = append(s.Unread, delivery.Operation.Name)
+	}
+	s.Status, s.View = s.inst.Status(), s.inst.View(p)
+	return s.Result, err
+}
+
+func (s *stage) prepare(first Message) error {
+	for _, name := range slices.Sorted(maps.Keys(s.mocks.Partners)) {
+		if called := calledBy(s.process); !slices.Contains(called, name) {
+			return fmt.Errorf("the mocks have %q, but process %s calls only: %s", name, s.process.Name, strings.Join(called, ", "))
+		}
+	}
+	for i, m := range append([]Message{first}, s.mocks.Messages...) {
+		op, err := dispatcher.OperationOf(s.process, m.PartnerLink, m.Operation)
+		if err != nil {
+			return err
+		}
+		if op == nil || i == 0 && !op.Starts {
+			return fmt.Errorf("process %s has no operation %q that can be sent at that point", s.process.Name, m.Operation)
+		}
+		format := payload.FormatOf(m.Body)
+		message, err := payload.Inbound(s.process, op).Request().Read(m.Body, format, "")
+		if err == nil {
+			_, err = engine.Route(s.process, op, message)
+		}
+		if err != nil {
+			return fmt.Errorf("the message for %s: %w", op.Name, err)
+		}
+		message.ID = uuid.New()
+		s.senders[message.ID] = sender{op, format}
+		s.schedule(time.Duration(m.After), engine.Delivery{Operation: op, Message: message})
+	}
+	return nil
+}
+
+func calledBy(p *model.Process) (names []string) {
+	for _, activity := range p.Activities {
+		if invoke, ok := activity.(*model.Invoke); ok {
+			names = append(names, invoke.PartnerLink.Name+"/"+invoke.Operation)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (s *stage) schedule(after time.Duration, cause engine.Cause) {
+	event := timed{s.now.Add(after), cause}
+	at, _ := slices.BinarySearchFunc(s.agenda, event, func(a, b timed) int { return cmp.Or(a.at.Compare(b.at), -1) })
+	s.agenda = slices.Insert(s.agenda, at, event)
+}
+
+// next applies one event, and reports whether there was one.
+func (s *stage) next() (bool, error) {
+	if s.inst.Runnable() {
+		return s.step(engine.Continue{})
+	}
+	for i, delivery := range s.inbox {
+		if taken, err := s.step(delivery); taken || err != nil {
+			s.inbox = slices.Delete(s.inbox, i, i+1)
+			return true, err
+		}
+	}
+	if err := s.placeCalls(); err != nil {
+		return false, err
+	}
+	due, timed := s.inst.NextTimer()
+	if timed && (len(s.agenda) == 0 || due.Before(s.agenda[0].at)) {
+		if due.After(s.now) {
+			s.now = due
+		}
+		return s.step(engine.Tick{})
+	}
+	if len(s.agenda) == 0 {
+		return false, nil
+	}
+	event := s.agenda[0]
+	s.now, s.agenda = event.at, s.agenda[1:]
+	if delivery, ok := event.cause.(engine.Delivery); ok {
+		s.inbox = append(s.inbox, delivery)
+		return true, nil
+	}
+	_, err := s.step(event.cause)
+	return true, err
+}
+
+func (s *stage) step(cause engine.Cause) (taken bool, err error) {
+	effects, err := engine.Step(s.process, s.inst, engine.Event{At: s.now, Seed: uint64(len(s.Trail)), Cause: cause, BaseURL: "http://localhost/"})
+	if errors.Is(err, engine.ErrNotAwaited) {
+		return false, nil
+	}
+	s.Trail = append(s.Trail, effects.Trail...)
+	for _, reply := range effects.Replies {
+		to := s.senders[reply.Request]
+		signature, shown := payload.Inbound(s.process, to.op), Reply{Operation: to.op.Name}
+		if reply.Fault == nil {
+			shown.Body = string(signature.Response().Write(reply.Message, to.format))
+		} else if shown.Fault = engine.FaultName(reply.Fault.Name); reply.Fault.Data != nil {
+			shown.Body = string(signature.Fault(reply.Fault.Name).Write(reply.Fault.Data, to.format))
+		}
+		s.Replies = append(s.Replies, shown)
+	}
+	return true, err
+}
+
+func (s *stage) placeCalls() error {
+	for _, call := range s.inst.Calls(s.process) {
+		if s.placed[call.ID] {
+			continue
+		}
+		s.placed[call.ID] = true
+		name := call.PartnerLink.Name + "/" + call.Operation
+		var mock Answer
+		if answers := s.mocks.Partners[name]; len(answers) > 0 {
+			mock = answers[min(s.calls[name], len(answers)-1)]
+		} else if !call.OneWay {
+			return fmt.Errorf("the instance calls %s, which has no mock; add one to the file of --mocks:\n  partners:\n    %[1]s: {reply: {}}", name)
+		}
+		s.calls[name]++
+		answer, err := s.answer(call, mock)
+		if err != nil {
+			return fmt.Errorf("the mock of %s: %w", name, err)
+		}
+		s.schedule(time.Duration(mock.After), answer)
+	}
+	return nil
+}
+
+func (s *stage) answer(call engine.Call, mock Answer) (answer engine.Answer, err error) {
+	answer.Call = call.ID
+	signature := payload.Outbound(s.process, call.PartnerLink, call.Operation)
+	read := func(shape payload.Shape) (*engine.Message, error) {
+		return shape.Read(mock.Reply, payload.FormatOf(mock.Reply), "")
+	}
+	switch {
+	case mock.Fault != "":
+		answer.Fault = &engine.Fault{Name: faultName(call, mock.Fault), Detail: "the mock raised " + strconv.Quote(mock.Fault)}
+		shape := signature.Fault(answer.Fault.Name)
+		if shape.Type != nil {
+			answer.Fault.MessageType = shape.Type.Name
+		}
+		if mock.Reply != nil || shape.Type != nil {
+			answer.Fault.Data, err = read(shape)
+		}
+	case mock.Status != 0 && mock.Status/100 != 2:
+		answer.Fault = transport.Answer{Status: mock.Status, Body: mock.Reply, Target: "the mock"}.Refusal()
+	case !call.OneWay:
+		answer.Message, err = read(signature.Response())
+	}
+	return answer, err
+}
+
+func faultName(call engine.Call, written string) xmldoc.Name {
+	if space, local, qualified := strings.Cut(strings.TrimPrefix(written, "{"), "}"); qualified {
+		return xmldoc.Name{Space: space, Local: local}
+	}
+	if call.Signature != nil {
+		return xmldoc.Name{Space: call.Signature.PortType.Name.Space, Local: written}
+	}
+	return xmldoc.Name{Local: written}
+}
