@@ -74,7 +74,7 @@ func (r *run) copyNode(n xpath.Node) {
 	case xpath.Namespace:
 		r.out.namespace(binding{n.LocalName(), n.String()})
 	case xpath.Text:
-		r.copyText(n)
+		r.unescaped.split(n, r.out.text, r.out.unescapedText) // a fragment keeps them apart (section 16.4)
 	case xpath.Comment:
 		r.out.comment(n.String())
 	case xpath.ProcessingInstruction:
@@ -87,6 +87,3 @@ func (r *run) copyChildren(n xpath.Node) {
 		r.copyNode(n.Child(i))
 	}
 }
-
-// copyText keeps escaping disabled where it was in a result tree fragment (section 16.4).
-func (r *run) copyText(n xpath.Node) { r.unescaped.split(n, r.out.text, r.out.unescapedText) }

@@ -1,6 +1,7 @@
 package xslt
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -32,7 +33,7 @@ func (c *compiler) static(e element) xpath.Static {
 		}
 		c.missing = append(c.missing, missing{name, e, message + ": do without it, or guard it with function-available()"})
 		return xpath.Function{MaxArgs: -1, Call: func(*xpath.Context, []xpath.Value) (xpath.Value, error) {
-			return nil, fmt.Errorf("%s", message)
+			return nil, errors.New(message)
 		}}, true
 	}}
 }

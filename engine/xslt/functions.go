@@ -25,40 +25,41 @@ func (c call) string(i int) string {
 	return xpath.String(c.args[i])
 }
 
-// function finds a function that XPath lacks: one of section 12 or 15, or else the caller's.
+type ownFunction struct {
+	minArgs, maxArgs int
+	body             func(call) (xpath.Value, error)
+}
+
+// ownFunctions are those of sections 12 and 15, but for function-available, which reads this table.
+var ownFunctions = map[xmldoc.Name]ownFunction{
+	{Local: "current"}:           {0, 0, func(c call) (xpath.Value, error) { return xpath.NodeSet{c.Current}, nil }},
+	{Local: "document"}:          {1, 2, document},
+	{Local: "key"}:               {2, 2, lookUpKey},
+	{Local: "format-number"}:     {2, 3, formatNumber},
+	{Local: "generate-id"}:       {0, 1, generateID},
+	{Local: "system-property"}:   {1, 1, systemProperty},
+	{Local: "element-available"}: {1, 1, elementAvailable},
+	// Only a DTD declares entities, and no document here has one.
+	{Local: "unparsed-entity-uri"}:          {1, 1, func(call) (xpath.Value, error) { return "", nil }},
+	{Space: exsltCommon, Local: "node-set"}: {1, 1, nodeSet},
+}
+
+// function finds a function that XPath lacks: one of XSLT's, or else the caller's.
 func function(extensions xpath.Functions, written element, name xmldoc.Name) (xpath.Function, bool) {
-	own := func(minArgs, maxArgs int, body func(call) (xpath.Value, error)) (xpath.Function, bool) {
-		return xpath.Function{MinArgs: minArgs, MaxArgs: maxArgs, Steady: true, Call: func(c *xpath.Context, args []xpath.Value) (xpath.Value, error) {
-			r := c.Env.(*run)
-			r.spend(2 * costOfInstruction)
-			return body(call{c, r, written, args})
-		}}, true
+	own := ownFunctions[name]
+	if name == (xmldoc.Name{Local: "function-available"}) {
+		own = ownFunction{1, 1, func(c call) (xpath.Value, error) { return functionAvailable(extensions, c) }}
 	}
-	switch name {
-	case xmldoc.Name{Local: "current"}:
-		return own(0, 0, func(c call) (xpath.Value, error) { return xpath.NodeSet{c.Current}, nil })
-	case xmldoc.Name{Local: "document"}:
-		return own(1, 2, document)
-	case xmldoc.Name{Local: "key"}:
-		return own(2, 2, lookUpKey)
-	case xmldoc.Name{Local: "format-number"}:
-		return own(2, 3, formatNumber)
-	case xmldoc.Name{Local: "generate-id"}:
-		return own(0, 1, generateID)
-	case xmldoc.Name{Local: "system-property"}:
-		return own(1, 1, systemProperty)
-	case xmldoc.Name{Local: "element-available"}:
-		return own(1, 1, elementAvailable)
-	case xmldoc.Name{Local: "function-available"}:
-		return own(1, 1, func(c call) (xpath.Value, error) { return functionAvailable(extensions, c) })
-	case xmldoc.Name{Local: "unparsed-entity-uri"}:
-		// Only a DTD declares entities, and no document here has one.
-		return own(1, 1, func(call) (xpath.Value, error) { return "", nil })
-	case xmldoc.Name{Space: exsltCommon, Local: "node-set"}:
-		return own(1, 1, nodeSet)
+	if own.body == nil {
+		f, ok := extensions[name]
+		return extension(f), ok
 	}
-	f, ok := extensions[name]
-	return extension(f), ok
+	body := func(c *xpath.Context, args []xpath.Value) (xpath.Value, error) {
+		r := c.Env.(*run)
+		r.spend(2 * costOfInstruction)
+		return own.body(call{c, r, written, args})
+	}
+	return xpath.Function{MinArgs: own.minArgs, MaxArgs: own.maxArgs, Call: body, Steady: true}, true
 }
 
 // extension gives one of the caller's functions the caller's environment.

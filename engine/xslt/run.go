@@ -19,8 +19,8 @@ const (
 	depthOfDetour = 100
 )
 
-var errWork = fmt.Errorf("the transformation takes more than %d steps of work, which is the limit: "+
-	"look for a recursion that does not end, or replace a search inside a loop with xsl:key", WorkMax)
+var errWork = fmt.Errorf("the transformation takes more than %d steps of work and %d for each node of its input, which is the limit: "+
+	"look for a recursion that does not end, or replace a search inside a loop with xsl:key", WorkMax, WorkPerNode)
 
 // run is the state of one transformation. After its first error no instruction starts, and what
 // those under way go on to compute is thrown away.

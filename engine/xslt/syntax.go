@@ -103,7 +103,9 @@ func (c *compiler) wellFormed(e element) bool {
 	}
 	if form.empty {
 		for _, inner := range c.elements(e) {
-			c.misplaced(inner, e)
+			if !inner.is("fallback") || !e.forwards {
+				c.misplaced(inner, e)
+			}
 		}
 	}
 	return complete

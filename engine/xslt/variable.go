@@ -145,7 +145,7 @@ func (r *run) global(g *global) xpath.Value {
 		r.failf(circularVariable, g.name.Local)
 	}
 	state.started = true
-	var v xpath.Value = ""
+	v := xpath.Value("")
 	r.detour(g.declared.place(), func() {
 		outer := r.pushFrame(g.frameSize)
 		v = g.value(r, focus{r.root, 1, 1})

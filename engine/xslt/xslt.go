@@ -22,6 +22,7 @@ const Namespace = "http://www.w3.org/1999/XSL/Transform"
 const (
 	DepthMax       = 100_000     // templates and instructions inside one another
 	WorkMax        = 300_000_000 // units of an xpath.Budget
+	WorkPerNode    = 250         // more of them for each node of the input
 	OutputMax      = 64 << 20    // bytes in one tree, about as it would be written
 	OutputDepthMax = 1024        // elements inside one another
 	ModulesMax     = 1000        // imports and includes
@@ -87,6 +88,7 @@ type place struct {
 func (s *Stylesheet) Transform(in Input) (Result, error) {
 	r := &run{sheet: s, in: in, at: s.place, budget: WorkMax, globals: make([]globalValue, len(s.globals))}
 	r.root = r.sourceTree(in.Root)
+	r.walk(r.root, func(xpath.Node) { r.budget += WorkPerNode })
 	r.out = r.newWriter()
 	for _, g := range s.globals {
 		r.global(g)
