@@ -75,7 +75,7 @@ func (s *Store) Survey(ctx context.Context, node NodeID, domains []string) (surv
 			lateral (select from message where state = 'scheduled' and domain = name order by turn limit 1) work
 		union all
 		select domain, id from instance i,
-			lateral (select domain from message where pending_for = i.id and state::text = 'scheduled' limit 1) mail
+			lateral (select domain from message where pending_for = i.id and held_lane is null and state::text = 'scheduled' limit 1) mail
 		where owner = $2`, domains, node), &survey.Scheduled, rowToScheduled)
 	queueNextWake(&batch, &survey.NextWake)
 	err = s.send(ctx, &batch)

@@ -209,17 +209,17 @@ func (g *group) deleteSpent(checkpoints []numbered) {
 const acceptMessages = `
 	with accepted as (
 		insert into message (id, instance_id, process_id, deployment_id, kind, domain, partner_link, operation,
-			keys, json, caller, call, caller_link, payload, reply, turn, state)
+			keys, lane, json, caller, call, caller_link, payload, reply, turn, state)
 		select id, coalesce(handled_by, holder), process_id, deployment_id, kind::message_kind, domain, partner_link,
-			operation, keys::uuid[], json, caller, nullif(call, 0), nullif(caller_link, ''), payload, reply,
+			operation, keys::uuid[], lane, json, caller, nullif(call, 0), nullif(caller_link, ''), payload, reply,
 			case when handled_by is null then nextval('message_turn') end,
 			case when handled_by is not null then 'handled'::message_state
 				when holder is not null or kind = 'start' then 'scheduled' else 'unmatched' end
 		from (select *, correlated(keys::uuid[]) holder
 			from unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[], $5::text[], $6::text[], $7::text[], $8::text[],
-				$9::text[], $10::bytea[], $11::bytea[], $12::bool[], $13::uuid[], $14::bigint[], $15::text[])
+				$9::text[], $10::bytea[], $11::bytea[], $12::bool[], $13::uuid[], $14::bigint[], $15::text[], $16::uuid[])
 			u(id, handled_by, process_id, deployment_id, kind, domain, partner_link, operation, keys, payload, reply, json,
-				caller, call, caller_link)
+				caller, call, caller_link, lane)
 			offset 0) u
 		returning domain, instance_id, state)
 	select distinct domain, instance_id from accepted where state = 'scheduled'`
@@ -244,6 +244,7 @@ func (g *group) acceptMessages(ms []*Message) {
 		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.Caller.InstanceID) }),
 		pluck(ms, func(m *Message) int64 { return m.Caller.Call }),
 		pluck(ms, func(m *Message) string { return m.Caller.Link }),
+		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.Lane()) }),
 	), &g.scheduled, rowToScheduled)
 }
 

@@ -70,6 +70,15 @@ type Message struct {
 // Recovered reports whether an operator has moved the message to the front of its queue.
 func (m *Message) Recovered() bool { return m.Turn < 0 }
 
+// Lane is the same for the messages of one operation that have the same keys. An instance that is
+// not ready for the first of a lane is not ready for the rest.
+func (m *Message) Lane() uuid.UUID {
+	if len(m.Keys) == 0 {
+		return uuid.Nil
+	}
+	return Digest(m.PartnerLink, m.Operation, pgUUIDList(m.Keys).String)
+}
+
 const (
 	messageHead = `m.id, m.instance_id, m.accepted_at, coalesce(m.turn, 0), m.process_id, m.deployment_id,
 		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, coalesce(m.call, 0), coalesce(m.note, '')`
@@ -77,12 +86,15 @@ const (
 	messageBodiless = messageHead + `, null::bytea, null::bytea`
 )
 
-func rowToMessage(row pgx.CollectableRow) (*Message, error) {
+func rowToMessage(row pgx.CollectableRow) (*Message, error) { return scanMessage(row) }
+
+// scanMessage reads a message, and the columns after it into more.
+func scanMessage(row pgx.CollectableRow, more ...any) (*Message, error) {
 	var m Message
 	var keys []scanID
-	err := row.Scan((*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
+	err := row.Scan(append([]any{(*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
 		&m.ProcessID, &m.DeploymentID, (*string)(&m.State), (*string)(&m.Kind), &m.Domain, &m.PartnerLink,
-		&m.Operation, &keys, &m.JSON, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply)
+		&m.Operation, &keys, &m.JSON, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply}, more...)...)
 	m.Keys = toIDs(keys)
 	return &m, err
 }
@@ -124,39 +136,4 @@ func (s *Store) FindIdempotency(ctx context.Context, key uuid.UUID) (*Idempotenc
 		return nil, failed("looking up an idempotency key", err)
 	}
 	return &found, nil
-}
-
-type inboxRead struct {
-	instance uuid.UUID
-	newOnly  bool
-	messages []*Message
-	err      error
-}
-
-// Inbox reads the messages that wait for an instance, in their turn. With newOnly it leaves out
-// those that the instance has already been offered.
-func (s *Store) Inbox(instance uuid.UUID, newOnly bool) ([]*Message, error) {
-	read := &inboxRead{instance: instance, newOnly: newOnly}
-	s.inboxes.do(read, 0)
-	return read.messages, read.err
-}
-
-func (s *Store) flushInboxes(reads []*inboxRead) {
-	var messages []*Message
-	var batch pgx.Batch
-	// The state is compared as text so that the only index that fits is the instance's.
-	collect(batch.Queue(`
-		select m.* from (select id, bool_and(new_only) from unnest($1::uuid[], $2::bool[]) u(id, new_only) group by id) u(id, new_only),
-		lateral (select `+messageWhole+` from message m
-			where pending_for = u.id and (not u.new_only or state::text = 'scheduled') order by turn) m`,
-		pluck(reads, func(r *inboxRead) [16]byte { return r.instance }),
-		pluck(reads, func(r *inboxRead) bool { return r.newOnly })), &messages, rowToMessage)
-	err := failed("reading an instance's messages", s.send(context.Background(), &batch))
-	byInstance := make(map[uuid.UUID][]*Message, len(reads))
-	for _, m := range messages {
-		byInstance[m.InstanceID] = append(byInstance[m.InstanceID], m)
-	}
-	for _, read := range reads {
-		read.messages, read.err = byInstance[read.instance], err
-	}
 }

@@ -151,7 +151,7 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 	b.accept(KindCallback, Digest("key"))
 	holder, err := b.FindHolder(waiting.KeysAdded)
 	b.check(err)
-	inbox, err := b.Inbox(waiting.ID, false)
+	inbox, err := b.Inbox(waiting.ID, true)
 	b.check(err)
 	survey, err := b.Survey(ctx, 1, []string{"d", "idle"})
 	b.check(err)

@@ -30,6 +30,7 @@ type draft struct {
 	trail    []engine.Entry
 	replies  []engine.Reply
 	keys     []uuid.UUID
+	fresh    []uuid.UUID // messages that were new to the instance
 }
 
 func (d *draft) add(effects engine.Effects) {
@@ -91,7 +92,7 @@ func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, e
 			c.Replies = append(c.Replies, dehydration.Reply{MessageID: reply.Request, Body: encodeReply(reply)})
 		}
 	}
-	c.Held = r.inbox.hold()
+	c.Held = without(r.draft.fresh, c.Handled)
 	r.draft.keys = storedKeys(r.row.ProcessID, r.inst.Keys(r.version.Model))
 	c.KeysAdded, c.KeysDropped = without(r.draft.keys, r.keys), without(r.keys, r.draft.keys)
 	r.decideState(c, wanted)
@@ -162,7 +163,7 @@ func (r *run) committed(c *dehydration.Checkpoint) {
 	}
 	r.d.alarm.set(c.WakeAt)
 	// A dropped key takes its messages with it.
-	r.inbox.stale = len(c.KeysDropped) > 0 && len(r.inbox.letters) > 0
+	r.inbox.stale = r.inbox.stale || len(c.KeysDropped) > 0 && len(r.inbox.letters) > 0
 	r.row, r.keys = c.Instance, r.draft.keys
 	r.draft = draft{}
 	r.checkpoints++
@@ -175,7 +176,7 @@ func (r *run) park(cause error) error {
 	c.Parked = []dehydration.Parked{{Since: time.Now(), Reason: ReasonEngineError, Detail: cause.Error()}}
 	return r.persist(func() error {
 		// Its messages stay with it, but must stop calling for a thread.
-		messages, err := r.d.store.Inbox(c.ID, true)
+		messages, err := r.d.store.Inbox(c.ID, false)
 		if err != nil {
 			return err
 		}
@@ -189,7 +190,7 @@ func (r *run) park(cause error) error {
 	})
 }
 
-// without returns the keys of a that are not in b, each once.
+// without returns the ids of a that are not in b, each once.
 func without(a, b []uuid.UUID) (rest []uuid.UUID) {
 	if len(a) == 0 {
 		return nil

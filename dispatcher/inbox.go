@@ -1,10 +1,10 @@
 package dispatcher
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -12,13 +12,14 @@ import (
 	"github.com/weir-engine/weir/engine"
 )
 
-// An inbox is a run's copy of the stored messages that wait for its instance, in their turn.
+// An inbox is a run's copy of the stored messages that wait for its instance, in their turn. Of a
+// long lane it has only the front.
 type inbox struct {
 	letters []*letter
+	lanes   map[uuid.UUID]*lane
 	answers []*dehydration.Message // from other processes; the next turn takes them all
-	lanes   map[string]*lane
 	pass    int
-	stale   bool // it must be read whole
+	stale   bool // it must be read afresh before it is used again
 }
 
 type letter struct {
@@ -27,9 +28,12 @@ type letter struct {
 	lane    *lane
 }
 
-// A lane is the messages of one operation with the same keys. If the instance is not ready for the
-// first, it is not ready for the rest, so a long inbox costs few offers.
-type lane struct{ offeredInPass int }
+type lane struct {
+	letters       int
+	last          int64 // the latest turn among them
+	more          bool  // the store may have others behind them
+	offeredInPass int
+}
 
 // readMail brings the inbox up to date, if there is reason to.
 func (r *run) readMail() error {
@@ -38,7 +42,7 @@ func (r *run) readMail() error {
 	}
 	var messages []*dehydration.Message
 	err := r.persist(func() (err error) {
-		messages, err = r.d.store.Inbox(r.row.ID, !r.inbox.stale)
+		messages, err = r.d.store.Inbox(r.row.ID, r.inbox.stale)
 		return err
 	})
 	if err != nil {
@@ -53,36 +57,38 @@ func (r *run) readMail() error {
 		}
 		if m.Kind.Own() {
 			r.draft.Spent = append(r.draft.Spent, m.ID)
-		} else if err := r.inbox.add(m); err != nil {
+			continue
+		}
+		if m.State == dehydration.MessageScheduled {
+			r.draft.fresh = append(r.draft.fresh, m.ID)
+		}
+		if err := r.inbox.add(m); err != nil {
 			return err
 		}
 	}
+	slices.SortStableFunc(r.inbox.letters, func(a, b *letter) int { return cmp.Compare(a.Turn, b.Turn) })
 	return nil
 }
 
 func (in *inbox) add(m *dehydration.Message) error {
-	var name strings.Builder
-	name.WriteString(m.PartnerLink + " " + m.Operation + " ")
-	for _, key := range m.Keys {
-		name.Write(key[:])
-	}
 	if in.lanes == nil {
-		in.lanes = map[string]*lane{}
+		in.lanes = map[uuid.UUID]*lane{}
 	}
-	if in.lanes[name.String()] == nil {
-		in.lanes[name.String()] = &lane{}
+	name := m.Lane()
+	if in.lanes[name] == nil {
+		in.lanes[name] = &lane{last: m.Turn}
 	}
-	l := &letter{Message: m, lane: in.lanes[name.String()]}
-	// A message that waited for its key is older than some that are here already.
-	at := len(in.letters)
-	for at > 0 && in.letters[at-1].Turn > m.Turn {
-		at--
+	l := in.lanes[name]
+	if l.more && m.Turn > l.last {
+		return nil
 	}
-	in.letters = slices.Insert(in.letters, at, l)
-	var err error
-	if l.decoded, err = engine.DecodeMessage(m.ID, m.Payload); err != nil {
+	decoded, err := engine.DecodeMessage(m.ID, m.Payload)
+	if err != nil {
 		return fmt.Errorf("reading message %s: %w", m.ID, err)
 	}
+	in.letters = append(in.letters, &letter{m, decoded, l})
+	l.letters, l.last = l.letters+1, max(l.last, m.Turn)
+	l.more = l.more || l.letters >= dehydration.LaneWindow
 	return nil
 }
 
@@ -90,14 +96,11 @@ func (in *inbox) add(m *dehydration.Message) error {
 func (in *inbox) candidates() iter.Seq[*letter] {
 	return func(yield func(*letter) bool) {
 		in.pass++
-		offered := 0
 		for _, l := range in.letters {
-			if l.lane.offeredInPass == in.pass {
-				continue
-			}
-			l.lane.offeredInPass = in.pass
-			if offered++; !yield(l) || offered == len(in.lanes) {
-				return
+			if l.lane.offeredInPass != in.pass {
+				if l.lane.offeredInPass = in.pass; !yield(l) {
+					return
+				}
 			}
 		}
 	}
@@ -106,15 +109,6 @@ func (in *inbox) candidates() iter.Seq[*letter] {
 func (in *inbox) remove(l *letter) {
 	at := slices.Index(in.letters, l)
 	in.letters = slices.Delete(in.letters, at, at+1)
-}
-
-// hold marks the new messages as seen, and returns their ids.
-func (in *inbox) hold() (ids []uuid.UUID) {
-	for _, l := range in.letters {
-		if l.State == dehydration.MessageScheduled {
-			l.State = dehydration.MessageUnmatched
-			ids = append(ids, l.ID)
-		}
-	}
-	return ids
+	l.lane.letters--
+	in.stale = in.stale || l.lane.letters == 0 && l.lane.more
 }

@@ -197,7 +197,7 @@ func (r *run) turn() error {
 		if err != nil {
 			return err
 		}
-		if r.unfinished = moved; !moved || r.inst.Runnable() {
+		if r.unfinished = moved; !moved || r.inst.Runnable() || r.inbox.stale {
 			break
 		}
 	}

@@ -72,21 +72,23 @@ create table message (
     partner_link  text not null default '',
     operation     text not null default '',
     keys          uuid[], -- most specific first
+    lane          uuid,   -- a digest of its operation and keys
     caller        uuid,   -- the instance that sent it and waits for the reply, with its call and link
     call          bigint,
     caller_link   text,
     note          text,   -- why it failed or was aborted
     payload       bytea,
     reply         bytea,
-    -- Queries name only these two, so that no plan can walk the whole backlog in their place.
+    -- Queries name only these, so that no plan can walk the whole backlog in their place.
     pending_for uuid generated always as
         (case when state in ('scheduled', 'unmatched') then instance_id end) stored,
+    held_lane uuid generated always as (case when state = 'unmatched' then lane end) stored,
     seeking uuid[] generated always as
         (case when state in ('scheduled', 'unmatched') and instance_id is null then keys end) stored
 ) with (autovacuum_vacuum_scale_factor = 0.02);
 create index message_open on message (state, domain, turn)
     where state in ('scheduled', 'unmatched', 'active', 'failed');
-create index message_by_instance on message (pending_for) where pending_for is not null;
+create index message_by_instance on message (pending_for, held_lane, turn) where pending_for is not null;
 create index message_by_key on message using gin (seeking) with (fastupdate = off) where seeking is not null;
 
 create table idempotency (
