@@ -49,8 +49,8 @@ type compiler struct {
 }
 
 func (c *compiler) finish(set *Set) {
-	for i := 0; i < len(c.types); i++ { // filling one type finds others
-		c.fill(c.types[i])
+	for ; len(c.types) > 0; c.types = c.types[1:] { // filling one type finds others
+		c.fill(c.types[0])
 	}
 	for _, check := range c.checks {
 		check()

@@ -144,6 +144,9 @@ func (l *library) define(doc *document, e *etree.Element, redefine bool) {
 	def := &definition{symbol: symbol{kind, name}, Place: Place{doc.Source, e}, doc: doc}
 	first := l.definitions[def.symbol]
 	if first == nil {
+		if redefine {
+			l.reject(doc, e, codeUnresolved, "there is no %s %s to redefine: check the name, and that the bundle has %s", kind, name.Local, attr(e.Parent(), "schemaLocation"))
+		}
 		l.definitions[def.symbol] = def
 		l.order = append(l.order, def.symbol)
 		return

@@ -12,6 +12,7 @@ import (
 const (
 	exampleHeightMax   = 64
 	exampleElementsMax = 20_000
+	textPerElement     = 100 // bytes of text that count as one
 	optionalDepthMax   = 4   // optional parts are shown this far down,
 	optionalsMax       = 100 // and until there are this many elements
 )
@@ -196,5 +197,7 @@ func (x *exampler) text(decl any, t *Type, p *preset) string {
 			return v.portable()
 		}
 	}
-	return t.sample(serial)
+	text := t.sample(serial)
+	x.elements += len(text) / textPerElement
+	return text
 }

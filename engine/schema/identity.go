@@ -49,7 +49,7 @@ func (v *validator) noteIDs(e *etree.Element, val *value) error {
 		}
 		v.ids[val.text] = true
 	case t.role == roleIDRef, t.item != nil && t.item.role == roleIDRef:
-		for _, id := range strings.Fields(val.text) {
+		for id := range strings.FieldsSeq(val.text) {
 			v.idRefs = append(v.idRefs, idRef{id, e})
 		}
 	}

@@ -20,12 +20,32 @@ func (sh *shaper) entry(object *etree.Element, key string, t *Type) (entry, erro
 	if s != nil {
 		return entry{name: s.element.Name, decl: s.element, rank: s.rank}, nil
 	}
+	name, p := sh.set.wildcardKey(l, key)
+	if p == nil {
+		return entry{}, sh.unknownKey(object, key, t)
+	}
+	return entry{name: name, decl: sh.set.wildcardElement(p.wildcard, name), rank: l.ranks[p]}, sh.admit(object, name.Space)
+}
+
+// wildcardKey is the first wildcard that lets in a key, or nil, and the name that it gives it.
+func (s *Set) wildcardKey(l *layout, key string) (xmldoc.Name, *particle) {
 	for _, p := range l.wildcards {
-		if name, ok := p.wildcard.nameFor(key, sh.set.elements.byLocal); ok && key != textKey {
-			return entry{name: name, decl: sh.set.wildcardElement(p.wildcard, name), rank: l.ranks[p]}, nil
+		if name, ok := p.wildcard.nameFor(key, s.elements.byLocal); ok && key != textKey && !strings.HasPrefix(key, attributeSigil) {
+			return name, p
 		}
 	}
-	return entry{}, sh.unknownKey(object, key, t)
+	return xmldoc.Name{}, nil
+}
+
+// inventedMax bounds the namespaces, and one element's attributes, that keys can make up through
+// wildcards, since each new one is compared with the others.
+const inventedMax = 256
+
+func (sh *shaper) admit(object *etree.Element, space string) error {
+	if sh.prefix(space); len(sh.prefixes) > inventedMax {
+		return sh.violation(object, "the keys name more than %d namespaces, which is the limit", inventedMax)
+	}
+	return nil
 }
 
 // wildcardElement is the declaration that shapes an element that w lets in.
@@ -69,7 +89,13 @@ func (sh *shaper) attribute(e, member *etree.Element, key string, t *Type) error
 			name = xmldoc.Name{Space: xmldoc.XMLNamespace, Local: local}
 			ok = w.allows(name.Space) && xmldoc.IsNCName(local)
 		}
+		if len(e.Attr) > inventedMax+len(t.attributes.list) {
+			return sh.violation(member.Parent(), "this object has more than %d undeclared attributes, which is the limit", inventedMax)
+		}
 		if ok && name.Local != "xmlns" {
+			if err := sh.admit(member.Parent(), name.Space); err != nil {
+				return err
+			}
 			decl = cmp.Or(sh.set.attributes.byName[name], &attribute{name: name, typ: anySimpleType})
 		}
 	}

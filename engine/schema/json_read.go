@@ -180,7 +180,7 @@ func (sh *shaper) object(e, loose *etree.Element, decl *Element) error {
 // an xsd:anyType element that cannot repeat is that element's value: wholes has its place in
 // children, from 1.
 func (sh *shaper) arrays(loose *etree.Element, t *Type) (children []entry, wholes map[string]int, err error) {
-	for _, name := range strings.Fields(mark(loose, "arrays")) {
+	for name := range strings.FieldsSeq(mark(loose, "arrays")) {
 		name, _, _ = strings.Cut(name, "@")
 		key := xmldoc.NameToKey(name)
 		if key == textKey || strings.HasPrefix(key, attributeSigil) {

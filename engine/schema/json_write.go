@@ -36,6 +36,7 @@ type jsonWriter struct {
 type member struct {
 	key     string
 	rank    int
+	place   int // among the keys of one rank
 	repeats bool
 	element *etree.Element // of a child
 	decl    *Element
@@ -121,42 +122,47 @@ func (w *jsonWriter) attributes(e *etree.Element, t *Type) {
 func (w *jsonWriter) children(e *etree.Element, l *layout) {
 	for _, s := range l.slots {
 		if s.repeats && s.always {
-			w.members = append(w.members, member{key: s.key, rank: s.rank, repeats: true})
+			w.members = append(w.members, member{key: s.key, rank: s.rank, place: s.place, repeats: true})
 		}
 	}
+	var places map[string]int
 	for child := range e.ChildElementsSeq() {
 		name := w.names.NameOf(child)
-		s := l.byName[name]
-		m := member{rank: rankUnknown, element: child, decl: undeclared}
-		if s == nil {
-			m.key = xmldoc.NameToKey(name.Local)
-			if p := l.wildcardFor(name.Space); p == nil {
-				s = l.byKey[m.key] // only its namespace is wrong
-			} else {
-				m.rank, m.decl = l.ranks[p], w.set.wildcardElement(p.wildcard, name)
-				if read, ok := p.wildcard.nameFor(m.key, w.set.elements.byLocal); !ok || read != name || l.byKey[m.key] != nil {
-					m.key = qualifiedKey(name)
-				}
-			}
-			if m.key == textKey || strings.HasPrefix(m.key, attributeSigil) {
-				m.key = qualifiedKey(name)
-			}
+		s, p := l.byName[name], l.wildcardFor(name.Space)
+		if s == nil && p == nil {
+			s = l.byKey[xmldoc.NameToKey(name.Local)] // only its namespace is wrong
 		}
 		if s != nil {
-			m.key, m.rank, m.repeats, m.decl = s.key, s.rank, s.repeats, s.element
+			w.members = append(w.members, member{key: s.key, rank: s.rank, place: s.place, repeats: s.repeats, element: child, decl: s.element})
+			continue
 		}
+		m := member{key: w.strangerKey(l, name), rank: rankUnknown, element: child, decl: undeclared}
+		if p != nil {
+			m.rank, m.decl = l.ranks[p], w.set.wildcardElement(p.wildcard, name)
+		}
+		if places == nil {
+			places = map[string]int{}
+		}
+		m.place = cmp.Or(places[m.key], len(places)+1)
+		places[m.key] = m.place
 		w.members = append(w.members, m)
 	}
 }
 
-// object writes the keys in the schema's order, and those of one rank in that of their names.
+// strangerKey is for an element that has no slot: its local name, unless that would be read
+// back as something else.
+func (w *jsonWriter) strangerKey(l *layout, name xmldoc.Name) string {
+	key := xmldoc.NameToKey(name.Local)
+	read, _ := w.set.wildcardKey(l, key)
+	if l.byKey[key] != nil || key == textKey || strings.HasPrefix(key, attributeSigil) || l.wildcards != nil && read != name {
+		return qualifiedKey(name)
+	}
+	return key
+}
+
+// object writes the keys in the schema's order.
 func (w *jsonWriter) object(members []member, owner *etree.Element) {
-	slices.SortStableFunc(members, func(a, b member) int {
-		if a.rank != b.rank || a.rank == rankAttribute {
-			return cmp.Compare(a.rank, b.rank)
-		}
-		return strings.Compare(a.key, b.key)
-	})
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.place, b.place)) })
 	w.out.WriteByte('{')
 	for len(members) > 0 {
 		count := 1

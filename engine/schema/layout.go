@@ -32,6 +32,7 @@ type slot struct {
 	key     string
 	element *Element
 	rank    int
+	place   int // in slots
 	repeats bool
 	always  bool // it is in no choice, so that to have none of it is to have an empty array
 }
@@ -89,7 +90,7 @@ func (l *layout) addLeaf(p *particle, repeats, always bool) (slots []*slot) {
 	for _, e := range p.element.concrete() {
 		s := l.byName[e.Name]
 		if s == nil {
-			s = &slot{key: xmldoc.NameToKey(e.Name.Local), element: e, rank: rank}
+			s = &slot{key: xmldoc.NameToKey(e.Name.Local), element: e, rank: rank, place: len(l.slots)}
 			if l.byKey[s.key] != nil {
 				s.key = qualifiedKey(e.Name)
 			}

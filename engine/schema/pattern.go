@@ -128,11 +128,24 @@ func (p *patternReader) quantified(atom string) string {
 		p.fail("the count %s must be in order, and at most %d", count[0], repeatMax)
 		return ""
 	}
-	var out strings.Builder
-	for ; most > 0; least, most = max(least-goRepeatMax, 0), most-goRepeatMax {
-		fmt.Fprintf(&out, "%s{%d,%d}", atom, min(least, goRepeatMax), min(most, goRepeatMax))
+	if len(atom)*(most/goRepeatMax) > translatedMax {
+		p.fail("it is too large")
+		return ""
 	}
-	return out.String() + tail
+	return repeated(atom, least, most) + tail
+}
+
+// repeated splits a count that is too large for Go in a way that leaves a text only one reading,
+// so that matching stays linear.
+func repeated(atom string, least, most int) string {
+	if most <= goRepeatMax {
+		return fmt.Sprintf("%s{%d,%d}", atom, least, most)
+	}
+	long := repeated(atom, goRepeatMax, goRepeatMax) + repeated(atom, max(least-goRepeatMax, 0), most-goRepeatMax)
+	if least >= goRepeatMax {
+		return long
+	}
+	return "(?:" + repeated(atom, least, goRepeatMax-1) + "|" + long + ")"
 }
 
 // class reads what follows a [.
