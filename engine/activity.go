@@ -81,6 +81,8 @@ func behaviourOf(a model.Activity) activity {
 		return (*sequence)(a)
 	case *model.Throw:
 		return (*throw)(a)
+	case *model.Validate:
+		return (*validate)(a)
 	case *model.Wait:
 		return (*wait)(a)
 	case *model.While:

@@ -9,11 +9,6 @@ type Addressing struct {
 	Parameters                    []*xmldoc.Doc // ReplyTo's reference parameters
 }
 
-const messageIDPrefix = "urn:weir:call:"
-
-// MessageID is the call's wsa:MessageID. A message whose RelatesTo is this finds the instance.
-func (c Call) MessageID() string { return messageIDPrefix + c.Key }
-
 type addressingRecord struct {
 	_                                        struct{} `cbor:",toarray"`
 	Namespace, MessageID, ReplyTo, RelatesTo string

@@ -17,26 +17,34 @@ const valueDepthMax = 4 * xmldoc.DepthMax
 type assign model.Assign
 
 func (a *assign) run(r *run, f *frame) outcome {
-	if fault := r.copyAll(f, a.Copies); fault != nil {
+	if fault := r.copyAll(f, a.Copies, a.Validates); fault != nil {
 		return endedBy(fault)
 	}
 	r.record(EntryDone, &a.Base, "", nil)
 	return completed
 }
 
-// copyAll makes every copy or, if one faults, none.
-func (r *run) copyAll(f *frame, copies []*model.Copy) *Fault {
+// copyAll makes every copy or, if one faults or leaves one of validates invalid, none.
+func (r *run) copyAll(f *frame, copies []*model.Copy, validates []*model.Part) *Fault {
 	t := &r.assignment
 	*t = assignment{run: r, frame: f, undo: t.undo[:0], drafts: t.drafts[:0]}
 	for _, c := range copies {
 		if fault := t.copy(c); fault != nil {
-			for _, change := range slices.Backward(t.undo) {
-				*change.slot = change.was
-			}
+			t.rollBack()
 			return &Fault{Name: fault.Name, Detail: fmt.Sprintf("the copy at line %d failed: %s", c.Line, fault.Detail)}
 		}
 	}
-	return nil
+	fault := r.checkValid(f, validates)
+	if fault != nil {
+		t.rollBack()
+	}
+	return fault
+}
+
+func (t *assignment) rollBack() {
+	for _, change := range slices.Backward(t.undo) {
+		*change.slot = change.was
+	}
 }
 
 // assignment is an assign in progress. It writes to the variables as it goes, so that each copy

@@ -26,6 +26,8 @@ type Call struct {
 	// Target is nil for the link's own address. Otherwise it came from a message or an assign:
 	// ReplyTo is the address, and MessageID is what RelatesTo is to say, if anything.
 	Target *Addressing
+
+	conversation uint64
 }
 
 // Answer is the end of a Call: a fault, a message or, for a one-way call, neither.
@@ -117,7 +119,7 @@ func (i *Instance) Calls(p *model.Process) []Call {
 		calls = append(calls, Call{
 			ID: CallID(f.call.ticket), Key: i.id.String() + "-" + strconv.FormatUint(f.id, 10),
 			PartnerLink: a.PartnerLink, Operation: a.Operation, Signature: a.Signature, Method: a.Method, Path: f.call.path,
-			OneWay: a.OneWay, Message: f.call.request, Target: f.call.target,
+			OneWay: a.OneWay, Message: f.call.request, Target: f.call.target, conversation: f.conversation(a.PartnerLink),
 		})
 	}
 	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.ID, b.ID) })

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
@@ -9,7 +10,7 @@ import (
 func (a *scope) catch(r *run, f *frame) outcome {
 	r.closeLinks(f, a.Body.Common())
 	fault := f.scope.fault
-	handler, variable := a.handlerFor(fault)
+	handler, variable := a.handlerFor(r.process.Schemas, fault)
 	if handler == nil {
 		f.phase = phaseFailing
 		return a.undo(r, f)
@@ -32,18 +33,28 @@ const (
 )
 
 // handlerFor chooses the handler for a fault, and the variable that takes its data. Either may be nil.
-func (a *scope) handlerFor(fault *Fault) (handler model.Activity, variable *model.Variable) {
+func (a *scope) handlerFor(schemas *schema.Set, fault *Fault) (handler model.Activity, variable *model.Variable) {
 	handler = a.CatchAll
 	best := fitNone
 	for _, c := range a.Catches {
-		if f := fitOf(c, fault); f < best {
+		if f := fitOf(schemas, c, fault); f < best || f == best && f != fitNone && narrower(schemas, c.Variable, variable) {
 			best, handler, variable = f, c.Activity, c.Variable
 		}
 	}
 	return handler, variable
 }
 
-func fitOf(c *model.Catch, fault *Fault) fit {
+// narrower reports whether v takes fewer elements than other: of the heads of substitution groups
+// that a fault's element is in, the nearest wins.
+func narrower(schemas *schema.Set, v, other *model.Variable) bool {
+	if v == nil || other == nil || v.IsMessage() || other.IsMessage() {
+		return false
+	}
+	element := v.Parts[0].Type.Element
+	return element.Local != "" && other.Parts[0].Type.Admits(schemas, element)
+}
+
+func fitOf(schemas *schema.Set, c *model.Catch, fault *Fault) fit {
 	named := c.Fault.Local != ""
 	switch {
 	case named && c.Fault != fault.Name:
@@ -51,7 +62,7 @@ func fitOf(c *model.Catch, fault *Fault) fit {
 	case c.Variable == nil:
 		return fitName
 	}
-	switch typed := dataFit(c.Variable, fault); {
+	switch typed := dataFit(schemas, c.Variable, fault); {
 	case named && typed == fitType:
 		return fitNameAndType
 	case named && typed == fitElementPart:
@@ -61,7 +72,7 @@ func fitOf(c *model.Catch, fault *Fault) fit {
 	}
 }
 
-func dataFit(v *model.Variable, fault *Fault) fit {
+func dataFit(schemas *schema.Set, v *model.Variable, fault *Fault) fit {
 	switch {
 	case fault.Data == nil:
 		return fitNone
@@ -70,10 +81,10 @@ func dataFit(v *model.Variable, fault *Fault) fit {
 	case v.IsMessage() || len(fault.Data.Parts) != 1:
 		return fitNone
 	}
-	switch element := v.Parts[0].Type.Element; {
-	case element.Local == "":
+	switch t := v.Parts[0].Type; {
+	case t.Element.Local == "":
 		return fitElementPart // a variable with no declared type takes any element, but gives way to one that names it
-	case element != xmldoc.NameOf(fault.Data.Parts[0].Doc.Root()):
+	case !t.Admits(schemas, xmldoc.NameOf(fault.Data.Parts[0].Doc.Root())):
 		return fitNone
 	case fault.MessageType.Local != "":
 		return fitElementPart
@@ -84,7 +95,7 @@ func dataFit(v *model.Variable, fault *Fault) fit {
 // wouldCatch reports whether a fault raised in f would reach a catch or a catchAll.
 func (r *run) wouldCatch(f *frame, fault *Fault) bool {
 	for f = f.nearestScope(); f != nil && !f.terminated; f = f.parent.nearestScope() {
-		if handler, _ := r.behaviour(f).(*scope).handlerFor(fault); handler != nil && f.phase < phaseFaulted {
+		if handler, _ := r.behaviour(f).(*scope).handlerFor(r.process.Schemas, fault); handler != nil && f.phase < phaseFaulted {
 			return true
 		}
 	}

@@ -46,16 +46,18 @@ func (t *assignment) copy(c *model.Copy) *Fault {
 	switch {
 	case !found:
 		return fault
+	case c.To.Role.Link != nil:
+		return t.copyToLink(&from, c.To.Role.Link)
 	case c.KeepSrcElementName && (!from.isElement() || c.To.Part.Type.Kind != model.KindElement):
 		return notBothElements()
 	case c.To.Part.Type.Kind != model.KindElement:
 		return t.copyToSimple(&from, c.To.Part)
-	case c.To.Query != nil || c.To.Expr != nil:
-		return t.copyToNode(c, &from)
-	case from.isElement():
+	}
+	whole := c.To.Query == nil && c.To.Expr == nil
+	if whole && from.isElement() {
 		return t.copyToWhole(c, &from)
 	}
-	if !t.frame.slot(c.To.Part).initialised() {
+	if !t.frame.slot(c.To.Part).initialised() && (whole || c.To.Part.Type.IsTypedElement()) {
 		t.adopt(c.To.Part, xmldoc.NewElement(elementName(c.To.Part)))
 	}
 	return t.copyToNode(c, &from)
@@ -84,6 +86,10 @@ func (t *assignment) source(c *model.Copy) (from source, found bool, fault *Faul
 	spec := &c.From
 	if spec.Literal != nil {
 		return source{whole: value{doc: spec.Literal.Element}, scalar: scalar{spec.Literal.Text, model.KindString}}, true, nil
+	}
+	if spec.Role.Link != nil {
+		reference, fault := t.run.referenceTo(t.frame, spec.Role)
+		return source{whole: reference}, fault == nil, fault
 	}
 	var context *etree.Element
 	if spec.Expr == nil {
@@ -129,6 +135,9 @@ func (t *assignment) copyToSimple(from *source, to *model.Part) *Fault {
 	if fault != nil {
 		return fault
 	}
+	if !from.isElement() {
+		text = from.scalar.spelledFor(to.Type.Schema)
+	}
 	t.store(to, simpleValue(text, to.Type.Kind))
 	return checkSize(len(text))
 }
@@ -137,14 +146,16 @@ func (t *assignment) copyToSimple(from *source, to *model.Part) *Fault {
 // declared with, and with neither it takes the source's.
 func (t *assignment) copyToWhole(c *model.Copy, from *source) *Fault {
 	part := c.To.Part
-	name := part.Type.Element
-	if held := t.frame.slot(part); name.Local == "" && held.initialised() && !c.KeepSrcElementName {
+	name, own := part.Type.Element, xmldoc.NameOf(from.element())
+	if held := t.frame.slot(part); keepsName(c) {
+		name = own
+	} else if held.initialised() {
 		name = xmldoc.NameOf(held.doc.Root())
 	}
-	switch renamed := name.Local != "" && name != xmldoc.NameOf(from.element()); {
-	case renamed && c.KeepSrcElementName:
+	switch {
+	case keepsName(c) && !part.Type.Admits(t.run.process.Schemas, own):
 		return wrongElement(part)
-	case renamed:
+	case name.Local != "" && name != own:
 		root := xmldoc.NewElement(name)
 		xmldoc.ReplaceContent(root, from.element())
 		t.adopt(part, root)
@@ -154,6 +165,12 @@ func (t *assignment) copyToWhole(c *model.Copy, from *source) *Fault {
 		t.share(part, from.whole)
 	}
 	return nil
+}
+
+// keepsName reports whether the root of a copy's target is to take the source's name. A message's
+// part that is declared by a type is always named after the part.
+func keepsName(c *model.Copy) bool {
+	return c.KeepSrcElementName && (c.To.Part.Name == "" || c.To.Part.Type.Declaration != nil)
 }
 
 func wrongElement(part *model.Part) *Fault {
@@ -172,7 +189,7 @@ func (t *assignment) copyToNode(c *model.Copy, from *source) *Fault {
 		return fault
 	}
 	e := target.Element()
-	switch declared := c.To.Part.Type.Element; {
+	switch declared := c.To.Part.Type; {
 	case target.Kind() != xpath.Element && c.KeepSrcElementName:
 		return notBothElements()
 	case target.Kind() != xpath.Element:
@@ -182,10 +199,10 @@ func (t *assignment) copyToNode(c *model.Copy, from *source) *Fault {
 		}
 		target.SetText(text)
 	case !from.isElement():
-		from.scalar.writeTo(e)
-	case !c.KeepSrcElementName:
+		from.scalar.writeIn(declared, e)
+	case !c.KeepSrcElementName || e == root && !keepsName(c):
 		xmldoc.ReplaceContent(e, from.element())
-	case e == root && declared.Local != "" && declared != xmldoc.NameOf(from.element()):
+	case e == root && !declared.Admits(t.run.process.Schemas, xmldoc.NameOf(from.element())):
 		return wrongElement(c.To.Part)
 	default:
 		xmldoc.Replace(e, from.element())

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/weir-engine/weir/engine/model"
@@ -33,6 +34,7 @@ func correlationValues(correlations []model.Correlation, m *Message) ([]string, 
 			}
 			values[i] = text
 		}
+		values[i] = cmp.Or(values[i], fieldSeparator) // "" would be a set that is not initiated
 	}
 	return values, nil
 }
@@ -42,21 +44,41 @@ func checkValues(correlations []model.Correlation, m *Message) *Fault {
 	return fault
 }
 
+// fieldValue reads one value. A property's may be empty, and is in its type's canonical form.
 func fieldValue(set *model.CorrelationSet, field model.Field, m *Message) (string, *Fault) {
+	found, fault := fieldNodes(field, m)
+	if fault != nil {
+		return "", fault
+	}
 	lack := "nothing"
-	if doc := m.Part(field.Part); doc != nil {
-		found, fault := evaluate(field.Query, doc.Root(), nil)
-		if fault != nil {
-			return "", fault
-		}
-		if nodes, ok := found.(xpath.NodeSet); ok && len(nodes) > 1 {
-			lack = "more than one value"
-		} else if text := xmldoc.TrimSpace(xpath.String(found)); text != "" {
+	switch nodes, areNodes := found.(xpath.NodeSet); {
+	case len(nodes) > 1:
+		lack = "more than one value"
+	case areNodes && len(nodes) == 0:
+	case field.Type != nil:
+		return field.Type.Canonical(xpath.String(found)), nil
+	default:
+		if text := xmldoc.TrimSpace(xpath.String(found)); text != "" {
 			return text, nil
 		}
 	}
+	if field.Type != nil {
+		return "", newFault(selectionFailure, "correlation set %s needs one value of the property %s, and the message has %s there",
+			set.Name, field.Property.Local, lack)
+	}
 	return "", newFault(selectionFailure, "correlation set %s needs one value at its w:key %q, and the message has %s there",
 		set.Name, field.Query.Source, lack)
+}
+
+func fieldNodes(field model.Field, m *Message) (xpath.Value, *Fault) {
+	switch doc := m.Part(field.Part); {
+	case doc == nil:
+		return xpath.NodeSet{}, nil
+	case field.Query == nil:
+		return xpath.NodeSet{xpath.ElementNode(doc.Root())}, nil
+	default:
+		return evaluate(field.Query, doc.Root(), nil)
+	}
 }
 
 // compareSets says whether the values agree with the initiated sets that a message must match, and
@@ -99,10 +121,15 @@ func (r *run) correlate(f *frame, correlations []model.Correlation, m *Message) 
 	for i, c := range correlations {
 		if held := &f.stateOf(c.Set.Scope).sets[c.Set.Slot]; *held == "" {
 			*held = strings.Clone(values[i]) // a substring would keep the whole message in memory
-			r.effects.Correlated = append(r.effects.Correlated, strings.Split(*held, fieldSeparator)...)
+			r.effects.Correlated = append(r.effects.Correlated, setFields(*held)...)
 		}
 	}
 	return nil
 }
 
-func showSet(value string) string { return strings.ReplaceAll(value, fieldSeparator, ", ") }
+// setFields are those of a set's values that are not empty.
+func setFields(value string) []string {
+	return strings.FieldsFunc(value, func(c rune) bool { return c == rune(fieldSeparator[0]) })
+}
+
+func showSet(value string) string { return strings.Join(setFields(value), ", ") }

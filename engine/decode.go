@@ -18,7 +18,7 @@ func DecodeInstance(data []byte, stored map[uuid.UUID]*Message) (inst *Instance,
 		return nil, err
 	}
 	d := &rehydration{
-		Instance: &Instance{id: snap.ID, status: snap.Status, serial: snap.Serial},
+		Instance: &Instance{id: snap.ID, status: snap.Status, serial: snap.Serial, expectsCallback: snap.ExpectsCallback},
 		docs:     mapSlice(snap.Docs, xmldoc.Trusted),
 	}
 	for _, id := range snap.Stored {
@@ -115,7 +115,7 @@ func (d *rehydration) scope(rec *scopeRecord) *scopeState {
 	return &scopeState{
 		scope: rec.Scope, values: mapSlice(rec.Values, d.value), sets: rec.Sets, requests: rec.Requests,
 		orphaned: rec.Orphaned, fault: d.fault(rec.Fault), lock: rec.Lock, locked: rec.Locked,
-		completed: mapSlice(rec.Completed, d.scope), completedAt: rec.CompletedAt,
+		completed: mapSlice(rec.Completed, d.scope), completedAt: rec.CompletedAt, conversation: rec.Conversation,
 	}
 }
 

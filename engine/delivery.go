@@ -55,14 +55,15 @@ type match struct {
 // One that the message would violate is only a last resort.
 func (r *run) matches(d Delivery) []match {
 	var sound, violated []match
+	rel := d.Message.relation()
 	for _, in := range d.Operation.Inbounds {
 		values, fault := correlationValues(in.Correlations, d.Message)
 		if fault != nil {
 			continue
 		}
-		for f := range r.candidates(in, values) {
+		for f := range r.candidates(in, values, rel) {
 			switch agrees, violates := f.compareSets(in.Correlations, values); {
-			case !agrees:
+			case !agrees || !r.admits(rel, f, in):
 			case violates:
 				violated = append(violated, match{f, in})
 			default:

@@ -9,7 +9,7 @@ import (
 // Encode gives the instance's snapshot, and the stored messages that it refers to.
 func (i *Instance) Encode() (data []byte, refs []uuid.UUID, err error) {
 	e := &encoder{snapshot: snapshot{ID: i.id, Status: i.status, Serial: i.serial, Frames: make([]frameRecord, 0, i.frames)}}
-	e.Fault = e.fault(i.fault)
+	e.Fault, e.ExpectsCallback = e.fault(i.fault), i.expectsCallback
 	for f := range i.all() {
 		e.Frames = append(e.Frames, e.frame(f))
 	}
@@ -95,7 +95,7 @@ func (e *encoder) scope(s *scopeState) *scopeRecord {
 	return &scopeRecord{
 		Scope: s.scope, Values: mapSlice(s.values, e.value), Sets: s.sets, Requests: s.requests,
 		Orphaned: s.orphaned, Fault: e.fault(s.fault), Lock: s.lock, Locked: s.locked,
-		Completed: mapSlice(s.completed, e.scope), CompletedAt: s.completedAt,
+		Completed: mapSlice(s.completed, e.scope), CompletedAt: s.completedAt, Conversation: s.conversation,
 	}
 }
 

@@ -18,7 +18,26 @@ type variables struct {
 }
 
 func (v *variables) Variable(name xmldoc.Name) (xpath.Value, error) {
-	part := v.expr.Parts[name.Local]
+	return v.part(v.expr.Parts[name.Local])
+}
+
+// Property is bpel:getVariableProperty (section 8.3).
+func (v *variables) Property(at model.Selection) (xpath.Value, error) {
+	whole, err := v.part(at.Part)
+	if err != nil || at.Query == nil {
+		return whole, err
+	}
+	found, fault := evaluate(at.Query, whole.(xpath.NodeSet)[0].Element(), nil)
+	if nodes, ok := found.(xpath.NodeSet); ok && len(nodes) != 1 {
+		fault = notOneNode(at.Query, len(nodes))
+	}
+	if fault != nil {
+		return nil, fault
+	}
+	return found, nil
+}
+
+func (v *variables) part(part *model.Part) (xpath.Value, error) {
 	held, fault := v.frame.load(part)
 	switch {
 	case fault != nil:

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/weir-engine/weir/engine/model"
+import (
+	"time"
+
+	"github.com/weir-engine/weir/engine/model"
+)
 
 // An event handler is a frame under its scope for as long as it is enabled, and its instances are
 // that frame's children (section 12.7).
@@ -72,10 +76,14 @@ func (a *onAlarm) run(r *run, f *frame) outcome {
 		f.extra = &extraState{interval: interval}
 	}
 	if a.Timer == (model.Timer{}) {
-		r.setTimer(f, f.extra.interval.After(r.now))
-		return waiting
+		due := f.extra.interval.After(r.now)
+		return r.setAlarm(f, due, checkDue(due))
 	}
 	due, fault := r.dueTime(f, a.Timer)
+	return r.setAlarm(f, due, fault)
+}
+
+func (r *run) setAlarm(f *frame, due time.Time, fault *Fault) outcome {
 	if fault != nil {
 		return endedBy(fault)
 	}
@@ -99,6 +107,8 @@ func (a *onAlarm) ring(r *run, f *frame) outcome {
 	if !next.After(r.now) {
 		next = f.extra.interval.After(r.now)
 	}
-	r.setTimer(f, next)
+	if o := r.setAlarm(f, next, checkDue(next)); o.ended {
+		return o
+	}
 	return r.descend(f, a.Body)
 }

@@ -4,12 +4,22 @@ import (
 	"strings"
 
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/wsdl"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
-// Example makes a sample message for an operation, with the elements that the process's keys and
-// expressions read. Each holds 1, which serves as a number and as text.
-func Example(_ *model.Process, op *model.Operation) *Message {
+// Example makes a sample message for an operation, from its schema. Without WSDL it has the elements
+// that the process's keys and expressions read. Each holds 1, which serves as a number and as text.
+func Example(p *model.Process, op *model.Operation) *Message {
+	if op.Signature != nil {
+		return &Message{Parts: mapSlice(op.Signature.Input.Parts, func(part *wsdl.Part) Part {
+			t := p.Schemas.Type(part.Type)
+			if element := p.Schemas.Element(part.Element); element != nil {
+				t = element.Type
+			}
+			return Part{Name: part.Name, Doc: p.Schemas.Example(part.Wrapper(), t)}
+		})}
+	}
 	root := xmldoc.NewElement(xmldoc.Name{Local: op.Name})
 	for _, path := range op.Reads {
 		e := root

@@ -34,6 +34,7 @@ var (
 	correlationViolation        = standardFault("correlationViolation")
 	invalidBranchCondition      = standardFault("invalidBranchCondition")
 	invalidExpressionValue      = standardFault("invalidExpressionValue")
+	invalidVariables            = standardFault("invalidVariables")
 	joinFailure                 = standardFault("joinFailure")
 	mismatchedAssignmentFailure = standardFault("mismatchedAssignmentFailure")
 	missingReply                = standardFault("missingReply")
@@ -41,7 +42,11 @@ var (
 	scopeInitializationFailure  = standardFault("scopeInitializationFailure")
 	selectionFailure            = standardFault("selectionFailure")
 	subLanguageExecutionFault   = standardFault("subLanguageExecutionFault")
+	uninitializedPartnerRole    = standardFault("uninitializedPartnerRole")
 	uninitializedVariable       = standardFault("uninitializedVariable")
+	unsupportedReference        = standardFault("unsupportedReference")
+	xsltInvalidSource           = standardFault("xsltInvalidSource")
+	xsltStylesheetNotFound      = standardFault("xsltStylesheetNotFound")
 
 	limitExceeded = xmldoc.Name{Space: model.NamespaceWeir, Local: "limitExceeded"}
 	// These two are only ever told to callers. No handler sees them.

@@ -29,6 +29,8 @@ type Instance struct {
 	fault  *Fault // what ended it, unless it completed
 	serial uint64 // the last number given to a frame, a ticket or a place in a queue
 	root   *frame // nil before the first event; once closed, it has no children
+	// expectsCallback says that it has made a call that a message may relate to.
+	expectsCallback bool
 
 	// The rest indexes the tree of frames, and is not stored.
 	frames    int

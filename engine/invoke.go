@@ -16,10 +16,18 @@ func (a *invoke) run(r *run, f *frame) outcome {
 		return endedBy(fault)
 	}
 	request, fault := r.outgoing(f, a.Input, a.Request)
+	if fault == nil && a.Signature == nil && a.PartnerLink.Format == model.JSON {
+		request, fault = r.forJSON(a.Input.Variable, request)
+	}
+	target := targetOf(*f.slot(a.PartnerLink.Endpoint))
+	if fault == nil && target == nil && r.partnerURL != nil {
+		_, fault = r.ownAddress(a.PartnerLink)
+	}
 	if fault != nil {
 		return endedBy(fault)
 	}
-	f.call = &callState{path: path, request: request}
+	f.call = &callState{path: path, request: request, target: target}
+	r.expectsCallback = r.expectsCallback || a.PartnerLink.CallsBack
 	a.send(r, f)
 	return waiting
 }
@@ -69,7 +77,7 @@ func (a *invoke) answered(r *run, f *frame, answer Answer) outcome {
 		return a.failed(r, f, r.locate(answer.Fault, &a.Base))
 	}
 	r.record(EntryAnswered, &a.Base, a.Operation, answer.Message)
-	if a.Output == nil {
+	if a.OneWay || len(a.Output.Variable.Parts) == 0 {
 		return completed
 	}
 	if answer.Message == nil {
@@ -78,6 +86,5 @@ func (a *invoke) answered(r *run, f *frame, answer Answer) outcome {
 	if fault := r.correlate(f, a.Response, answer.Message); fault != nil {
 		return endedBy(fault)
 	}
-	f.write(a.Output, answer.Message)
-	return completed
+	return endedBy(r.incoming(f, a.Output, answer.Message))
 }

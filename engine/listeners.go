@@ -14,11 +14,13 @@ type listenerIndex struct {
 }
 
 // filing is an inbound activity with the value of one of its initiated sets, which never changes.
-// With no such set, it is the activity alone.
+// With no such set, it is the activity alone. One that may be called back is filed by its
+// conversation too.
 type filing struct {
-	inbound     *model.Inbound
-	correlation int
-	value       string
+	inbound      *model.Inbound
+	correlation  int
+	value        string
+	conversation uint64
 }
 
 // scanFramesMax is the size up to which walking the tree is cheaper than building an index.
@@ -45,24 +47,30 @@ func (r *run) stopListening(f *frame) {
 
 // file indexes f by the innermost of its initiated sets, which best tells it from other branches.
 func (r *run) file(f *frame) {
-	index := r.listeners
 	for _, in := range r.behaviour(f).(listener).inbounds() {
 		at, depth := filing{inbound: in}, -1
 		for i, c := range in.Correlations {
 			if value := f.setValue(c.Set); value != "" && c.Initiate != model.InitiateYes && c.Set.Scope.Depth > depth {
-				at, depth = filing{in, i, value}, c.Set.Scope.Depth
+				at, depth = filing{inbound: in, correlation: i, value: value}, c.Set.Scope.Depth
 			}
 		}
-		if index.frames[at] == nil {
-			index.frames[at] = map[*frame]struct{}{}
+		r.listeners.add(at, f)
+		if conversation := f.conversation(in.Link); conversation != 0 {
+			r.listeners.add(filing{inbound: in, conversation: conversation}, f)
 		}
-		index.frames[at][f] = struct{}{}
-		index.filed[f] = append(index.filed[f], at)
 	}
 }
 
+func (index *listenerIndex) add(at filing, f *frame) {
+	if index.frames[at] == nil {
+		index.frames[at] = map[*frame]struct{}{}
+	}
+	index.frames[at][f] = struct{}{}
+	index.filed[f] = append(index.filed[f], at)
+}
+
 // candidates yields every frame that listens at in and may agree with the values, in no order.
-func (r *run) candidates(in *model.Inbound, values []string) iter.Seq[*frame] {
+func (r *run) candidates(in *model.Inbound, values []string, rel relation) iter.Seq[*frame] {
 	if r.listeners == nil && r.frames > scanFramesMax {
 		r.indexListeners()
 	}
@@ -77,7 +85,10 @@ func (r *run) candidates(in *model.Inbound, values []string) iter.Seq[*frame] {
 		}
 		filings := []filing{{inbound: in}}
 		for i, value := range values {
-			filings = append(filings, filing{in, i, value})
+			filings = append(filings, filing{inbound: in, correlation: i, value: value})
+		}
+		if called := (filing{inbound: in, conversation: rel.conversation}); rel.instance == r.id && rel.conversation != 0 && r.listeners.frames[called] != nil {
+			filings = []filing{called}
 		}
 		for _, at := range filings {
 			for f := range r.listeners.frames[at] {

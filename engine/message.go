@@ -48,6 +48,11 @@ func (m *Message) String() string {
 
 func (m *Message) stored() bool { return m != nil && m.ID != uuid.Nil }
 
+// isJust reports whether the message, which may be nil, is that part and nothing more.
+func (m *Message) isJust(part string) bool {
+	return m != nil && len(m.Parts) == 1 && m.Parts[0].Name == part && m.Addressing == nil
+}
+
 // asOneElement is the message as a link without WSDL carries it: its parts under one root.
 func (m *Message) asOneElement(name string) *Message {
 	root := xmldoc.NewElement(xmldoc.Name{Local: name})

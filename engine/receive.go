@@ -71,6 +71,6 @@ func (r *run) accept(f *frame, in *model.Inbound, m *Message) *Fault {
 	if in.Operation.Replies {
 		r.openRequest(f, in.Exchange, m.ID)
 	}
-	f.write(in.Variable, m)
-	return nil
+	f.followReplyTo(in.Link, m.Addressing)
+	return r.incoming(f, in.Payload, m)
 }

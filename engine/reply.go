@@ -23,7 +23,7 @@ func (a *reply) run(r *run, f *frame) outcome {
 	if at < 0 {
 		return endedBy(newFault(missingRequest, "no request for %s is waiting for a reply", a.Operation.Name))
 	}
-	m, fault := r.outgoing(f, a.Variable, a.Correlations)
+	m, fault := r.outgoing(f, a.Payload, a.Correlations)
 	if fault != nil {
 		return endedBy(fault)
 	}
@@ -31,6 +31,9 @@ func (a *reply) run(r *run, f *frame) outcome {
 	if a.Fault.Local != "" {
 		answer.Message = nil
 		answer.Fault = &Fault{Name: a.Fault, Detail: "the process answered with it at " + r.where(&a.Base), Data: m}
+		if a.Payload.Type != nil {
+			answer.Fault.MessageType = a.Payload.Type.Name
+		}
 		detail += ", with the fault " + FaultName(a.Fault)
 	}
 	state.requests = slices.Delete(state.requests, at, at+1)
@@ -38,21 +41,6 @@ func (a *reply) run(r *run, f *frame) outcome {
 	r.effects.Replies = append(r.effects.Replies, answer)
 	r.record(EntryReplied, &a.Base, detail, m)
 	return completed
-}
-
-// outgoing makes the message that a reply or an invoke sends, and correlates it.
-func (r *run) outgoing(f *frame, v *model.Variable, correlations []model.Correlation) (*Message, *Fault) {
-	if v == nil {
-		return nil, nil
-	}
-	m, fault := f.read(v)
-	if fault != nil {
-		return nil, fault
-	}
-	if v.IsMessage() {
-		m = m.asOneElement(v.Name)
-	}
-	return m, r.correlate(f, correlations, m)
 }
 
 func (s *scopeState) findRequest(exchange model.Exchange) int {

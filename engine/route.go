@@ -49,14 +49,21 @@ func Route(p *model.Process, op *model.Operation, m *Message) ([]Key, error) {
 		}
 	}
 	if fault != nil {
+		hint := "the key is a path from the root element, or from the top of the JSON"
+		if op.Signature != nil {
+			hint = "the property's alias in the WSDL says where"
+		}
 		return nil, problem.New(problem.Invalid, "correlation_value_missing",
-			"operation %s of process %s cannot take this message: %s; the key is a path from the root element, or from the top of the JSON",
-			op.Name, p.Name, fault.Detail)
+			"operation %s of process %s cannot take this message: %s; %s", op.Name, p.Name, fault.Detail, hint)
 	}
 	var keys []Key
+	rel := m.relation()
+	if rel.exists() && len(op.Lookups) > 0 {
+		keys = append(keys, relationKey(p, rel.instance))
+	}
 	for _, lookup := range op.Lookups {
 		values, fault := correlationValues(lookup, m)
-		if fault != nil {
+		if fault != nil || len(lookup) == 0 && rel.exists() {
 			continue
 		}
 		text := make(keyText, 0, keyBytesMax)
@@ -77,6 +84,9 @@ func (i *Instance) Keys(p *model.Process) []Key {
 		return nil
 	}
 	var keys []Key
+	if i.expectsCallback {
+		keys = append(keys, relationKey(p, i.id))
+	}
 	for f := range i.all() {
 		if f.scope == nil {
 			continue

@@ -11,9 +11,11 @@ type run struct {
 	*Instance
 	process *model.Process
 	now     time.Time
-	baseURL string
 	turns   int // how many are left
 	effects Effects
+	// As in the Event.
+	baseURL    string
+	partnerURL func(*model.PartnerLink) string
 	// Reused by every expression and every assign.
 	env        variables
 	assignment assignment

@@ -10,12 +10,13 @@ type scopeState struct {
 	sets     []string // by CorrelationSet.Slot; empty until initiated
 	requests []request
 	// orphaned says that an inner scope was cut short with a request open (section 12.2).
-	orphaned    bool
-	fault       *Fault        // the one being handled, or passed on
-	lock        int           // an isolated scope's
-	locked      bool          // it holds that lock
-	completed   []*scopeState // inner scopes that can be compensated, the first to be so last
-	completedAt uint64        // a serial number; 0 while it has not completed
+	orphaned     bool
+	fault        *Fault        // the one being handled, or passed on
+	lock         int           // an isolated scope's
+	locked       bool          // it holds that lock
+	completed    []*scopeState // inner scopes that can be compensated, the first to be so last
+	completedAt  uint64        // a serial number; 0 while it has not completed
+	conversation uint64        // tells its partner links from those of the scope's other instances
 }
 
 // compensating reports whether f is a scope that has completed, back to run its compensation handler.
@@ -24,14 +25,17 @@ func (f *frame) compensating() bool { return f.scope != nil && f.scope.completed
 // scope is section 12. The phases in frame.go are its life cycle.
 type scope model.Scope
 
-func newScopeState(s *model.Scope) *scopeState {
-	return &scopeState{scope: s.ID, values: make([]value, s.Slots), sets: make([]string, len(s.Sets))}
+func (f *frame) newScopeState(s *model.Scope) {
+	f.scope = &scopeState{scope: s.ID, values: make([]value, s.Slots), sets: make([]string, len(s.Sets))}
+	if s.CallsBack {
+		f.scope.conversation = f.id
+	}
 }
 
 // newScopeFrame is newFrame for a scope that is given something before it starts.
 func (r *run) newScopeFrame(parent *frame, s *model.Scope) *frame {
 	f := r.newFrame(parent, s)
-	f.scope = newScopeState(s)
+	f.newScopeState(s)
 	return f
 }
 
@@ -73,7 +77,7 @@ func (a *scope) childEnded(r *run, f, child *frame) outcome {
 // enter takes the scope's lock and initialises it, all or nothing (section 12.1).
 func (a *scope) enter(r *run, f *frame) outcome {
 	if f.scope == nil {
-		f.scope = newScopeState((*model.Scope)(a))
+		f.newScopeState((*model.Scope)(a))
 	}
 	if a.Lock != 0 && !r.acquire(f, a.Lock) {
 		return waiting
@@ -82,7 +86,7 @@ func (a *scope) enter(r *run, f *frame) outcome {
 		r.record(EntryCompensating, &a.Base, "", nil)
 		return a.handle(r, f, a.Compensation)
 	}
-	if fault := r.copyAll(f, a.Inits); fault != nil {
+	if fault := r.copyAll(f, a.Inits, nil); fault != nil {
 		return a.leave(r, f, newFault(scopeInitializationFailure, "%s", fault.Error()))
 	}
 	f.phase = phaseRunning

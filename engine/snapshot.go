@@ -19,6 +19,8 @@ type snapshot struct {
 	// They refer to it by its position here, counting from 1.
 	Docs   [][]byte    `cbor:"6,keyasint,omitempty"`
 	Stored []uuid.UUID `cbor:"7,keyasint,omitempty"`
+
+	ExpectsCallback bool `cbor:"8,keyasint,omitempty"`
 }
 
 type storedFault = faultRecord[*messageRecord]
@@ -41,16 +43,17 @@ type frameRecord struct {
 }
 
 type scopeRecord struct {
-	Scope       model.ID       `cbor:"1,keyasint,omitempty"`
-	Values      []valueRecord  `cbor:"2,keyasint,omitempty"`
-	Sets        []string       `cbor:"3,keyasint,omitempty"`
-	Requests    []request      `cbor:"4,keyasint,omitempty"`
-	Orphaned    bool           `cbor:"5,keyasint,omitempty"`
-	Fault       *storedFault   `cbor:"6,keyasint,omitempty"`
-	Lock        int            `cbor:"7,keyasint,omitempty"`
-	Locked      bool           `cbor:"8,keyasint,omitempty"`
-	Completed   []*scopeRecord `cbor:"9,keyasint,omitempty"`
-	CompletedAt uint64         `cbor:"10,keyasint,omitempty"`
+	Scope        model.ID       `cbor:"1,keyasint,omitempty"`
+	Values       []valueRecord  `cbor:"2,keyasint,omitempty"`
+	Sets         []string       `cbor:"3,keyasint,omitempty"`
+	Requests     []request      `cbor:"4,keyasint,omitempty"`
+	Orphaned     bool           `cbor:"5,keyasint,omitempty"`
+	Fault        *storedFault   `cbor:"6,keyasint,omitempty"`
+	Lock         int            `cbor:"7,keyasint,omitempty"`
+	Locked       bool           `cbor:"8,keyasint,omitempty"`
+	Completed    []*scopeRecord `cbor:"9,keyasint,omitempty"`
+	CompletedAt  uint64         `cbor:"10,keyasint,omitempty"`
+	Conversation uint64         `cbor:"11,keyasint,omitempty"`
 }
 
 // valueRecord is a document, a part of a stored message, text or, if empty, no value.

@@ -36,6 +36,9 @@ type Event struct {
 	Cause Cause
 	// BaseURL, followed by the name of a partner link, is the address of that link's myRole.
 	BaseURL string
+	// PartnerURL gives the address that a link is deployed with, or "" if it has none. If it is
+	// nil, that is the link's URL, and a call is made even without one.
+	PartnerURL func(*model.PartnerLink) string
 }
 
 // Cause is a Delivery, Answer, Defer, Tick, Continue, Terminate or Repair.
@@ -70,7 +73,7 @@ func Step(p *model.Process, inst *Instance, ev Event) (effects Effects, err erro
 			effects, err = Effects{}, fmt.Errorf("running process %s: panic: %v\n%s", p.Name, cause, debug.Stack())
 		}
 	}()
-	r := &run{Instance: inst, process: p, baseURL: ev.BaseURL, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
+	r := &run{Instance: inst, process: p, baseURL: ev.BaseURL, partnerURL: ev.PartnerURL, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
 	if err := ev.Cause.apply(r); err != nil {
 		return Effects{}, err
 	}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/beevik/etree"
 
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/xmldoc"
 	"github.com/weir-engine/weir/engine/xpath"
 )
@@ -87,6 +89,35 @@ func (s scalar) writeTo(e *etree.Element) {
 	xmldoc.SetScalar(e, s.toXPath())
 }
 
+// writeIn is writeTo for an element of a value of type t. What has a schema needs no marks for JSON.
+func (s scalar) writeIn(t model.Type, e *etree.Element) {
+	xmldoc.RemoveAttr(e, xmldoc.Name{Space: xmldoc.XSINamespace, Local: "nil"})
+	switch {
+	case t.Schema == nil:
+		s.writeTo(e)
+	case e.Parent() == nil:
+		xmldoc.SetText(e, s.spelledFor(t.Schema))
+	default:
+		xmldoc.SetText(e, s.spelledFor(nil))
+	}
+}
+
+// spelledFor is the scalar's text for a place of type t, which is nil if it is not known. XML Schema
+// spells infinity otherwise than XPath, and only its strings keep the white space round them.
+func (s scalar) spelledFor(t *schema.Type) string {
+	if t != nil {
+		switch t.Builtin() {
+		case "", "anySimpleType", "string", "normalizedString":
+			return s.text
+		}
+		s.text = xmldoc.TrimSpace(s.text)
+	}
+	if s.kind == model.KindNumber {
+		return strings.Replace(s.text, "Infinity", "INF", 1)
+	}
+	return s.text
+}
+
 func (s scalar) doc(name xmldoc.Name) *xmldoc.Doc {
 	e := xmldoc.NewElement(name)
 	s.writeTo(e)
@@ -119,7 +150,7 @@ func (f *frame) read(v *model.Variable) (*Message, *Fault) {
 			return nil, fault
 		case held.simple:
 			held.doc = scalar{held.text, part.Type.Kind}.doc(elementName(part))
-		case len(v.Parts) == 1 && held.origin != nil && len(held.origin.Parts) == 1 && held.origin.Parts[0].Name == part.Name:
+		case len(v.Parts) == 1 && held.origin.isJust(part.Name):
 			return held.origin, nil
 		}
 		parts = append(parts, Part{Name: part.Name, Doc: held.doc})

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/weir-engine/weir/engine/model"
@@ -50,5 +51,15 @@ func (r *run) dueTime(f *frame, timer model.Timer) (due time.Time, fault *Fault)
 	if due.Before(r.now) {
 		due = r.now
 	}
-	return due, fault
+	return due, cmp.Or(fault, checkDue(due))
+}
+
+// yearMax is the last year that RFC 3339, and so JSON, can show.
+const yearMax = 9999
+
+func checkDue(due time.Time) *Fault {
+	if due.Year() <= yearMax {
+		return nil
+	}
+	return newFault(invalidExpressionValue, "its time would be after the year %d", yearMax)
 }

@@ -102,7 +102,7 @@ func init() {
 		"compensateScope":   reads((*compiler).compensate),
 		"empty":             reads(func(*compiler, *node, *model.Empty) {}),
 		"exit":              reads(func(*compiler, *node, *model.Exit) {}),
-		"extensionActivity": reads((*compiler).refusedActivity),
+		"extensionActivity": (*compiler).extensionActivity,
 		"flow":              reads((*compiler).flow),
 		"forEach":           reads((*compiler).forEach),
 		"if":                reads((*compiler).ifElse),
@@ -115,14 +115,11 @@ func init() {
 		"scope":             func(c *compiler, n *node) model.Activity { return c.scope(n, nil) },
 		"sequence":          reads((*compiler).sequence),
 		"throw":             reads((*compiler).throw),
-		"validate":          reads((*compiler).refusedActivity),
+		"validate":          reads((*compiler).validate),
 		"wait":              reads((*compiler).wait),
 		"while":             reads((*compiler).while),
 	}
 }
-
-// refusedActivity leaves an empty in its place, so that what is round it is still checked.
-func (*compiler) refusedActivity(n *node, _ *model.Empty) { n.refuseUnsupported() }
 
 // activities reads the activities directly in n. If there is none, it gives a stand-in.
 func (c *compiler) activities(n *node) []model.Activity {
@@ -144,7 +141,7 @@ func (c *compiler) activities(n *node) []model.Activity {
 func (c *compiler) body(n *node) model.Activity {
 	found := c.activities(n)
 	if len(found) > 1 {
-		c.errorAt(found[1].Common().Line, codeInvalid, "<%s> may hold only one activity; put them in a <sequence>", n.name)
+		c.atLine(found[1].Common().Line).errorf(codeInvalid, "<%s> may hold only one activity; put them in a <sequence>", n.name)
 	}
 	return found[0]
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,12 +28,13 @@ type Result struct {
 func Bundle(files Files) Result {
 	var result Result
 	byName := map[string]*model.Process{}
-	for _, file := range slices.Sorted(maps.Keys(files)) {
+	library := newLibrary(files)
+	for _, file := range library.names {
 		if !strings.EqualFold(path.Ext(file), ".bpel") {
 			continue
 		}
 		before := len(result.Errors)
-		p := result.compile(file, files[file])
+		p := result.compile(library, file)
 		if p == nil {
 			continue
 		}
@@ -58,8 +58,8 @@ func (r *Result) add(code, file string, line int, message string) {
 	r.Errors = append(r.Errors, problem.Finding{Code: code, File: file, Line: line, Message: message})
 }
 
-func (r *Result) compile(file string, data []byte) *model.Process {
-	source, err := xmldoc.ParseSource(file, data)
+func (r *Result) compile(library *library, file string) *model.Process {
+	source, err := library.sources[file]()
 	if err != nil {
 		line, cause := 0, err.Error()
 		if syntax, ok := errors.AsType[*xmldoc.SyntaxError](err); ok {
@@ -68,12 +68,12 @@ func (r *Result) compile(file string, data []byte) *model.Process {
 		r.add("malformed_xml", file, line, cause)
 		return nil
 	}
-	return newCompiler(source, r).process()
+	return newCompiler(library, source, r).process()
 }
 
 func sorted(findings []problem.Finding) []problem.Finding {
-	slices.SortStableFunc(findings, func(a, b problem.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	slices.SortFunc(findings, func(a, b problem.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(findings)
 }

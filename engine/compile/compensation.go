@@ -6,6 +6,8 @@ import (
 	"github.com/weir-engine/weir/engine/model"
 )
 
+const noHandlers = "the target %s has no fault handler and no compensation handler; give it one, or use <compensate>"
+
 func (c *compiler) compensate(n *node, a *model.Compensate) {
 	rule, target := "SA00008", ""
 	if n.name == "compensateScope" {
@@ -22,11 +24,48 @@ func (c *compiler) compensate(n *node, a *model.Compensate) {
 	}
 	switch found := handler.parent.enclosedNamed(target); len(found) {
 	case 0:
+		if handler.parent.hasPlain(target) {
+			n.errorf("SA00078", noHandlers, target)
+			return
+		}
 		n.errorf("SA00077", "the target %s is not a scope, or an invoke with handlers, directly inside the scope that this handler belongs to", target)
 	case 1:
-		a.Target = found[0]
+		if a.Target = found[0]; a.Target.Compensation == nil && a.Target.CatchAll == nil && len(a.Target.Catches) == 0 {
+			n.errorf("SA00078", noHandlers, target)
+		}
 	default:
 		n.errorf("SA00092", "two scopes are named %s, so the target is ambiguous; rename one", target)
+	}
+}
+
+// hasPlain reports whether an activity of that name, and no scope round it, is inside s.
+func (s *site) hasPlain(name string) bool {
+	return slices.ContainsFunc(s.children, func(child *site) bool {
+		_, isScope := child.activity.(*model.Scope)
+		return !isScope && (child.base().Name == name || child.hasPlain(name))
+	})
+}
+
+// checkPeers checks the scopes directly inside each scope against each other (sections 12.4.3 and 12.5.2).
+func (c *compiler) checkPeers(order *graph) {
+	for _, s := range c.sites {
+		if _, isScope := s.activity.(*model.Scope); !isScope {
+			continue
+		}
+		named := map[string]bool{}
+		for _, inner := range s.enclosed() {
+			scope := inner.scope
+			if scope.Element == "scope" && scope.Name != "" {
+				if named[scope.Name] {
+					c.atLine(scope.Line).errorf("SA00092", "two scopes directly inside one are named %s; rename one", scope.Name)
+				}
+				named[scope.Name] = true
+			}
+			if order.inPeerCycle(inner) {
+				c.atLine(scope.Line).errorf("SA00082",
+					"links make this scope and another depend on each other, so there is no order to compensate them in; let links lead one way only")
+			}
+		}
 	}
 }
 
@@ -80,7 +119,7 @@ func (c *compiler) planCompensation(order *graph) {
 	}
 	for _, s := range c.sites {
 		if scope, ok := s.activity.(*model.Scope); ok && scope.Compensation != nil && !reachable[s] {
-			c.errorAt(scope.Line, "SA00079",
+			c.atLine(scope.Line).errorf("SA00079",
 				"nothing could run this compensation handler, as its scope is the outermost one of a handler; put another <scope> round it")
 		}
 	}

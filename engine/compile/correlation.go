@@ -1,27 +1,28 @@
 package compile
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weir-engine/weir/engine/model"
-	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/wsdl"
 )
 
 // setUse is what the compiler knows of a correlation set.
 type setUse struct {
-	key       *model.Expr // nil if each correlation gives its own
-	initiated bool        // by some activity
+	key        *model.Expr   // nil if each correlation gives its own
+	properties []model.Field // with no place in a message yet
+	initiated  bool          // by some activity
 }
 
 func (c *compiler) declareSet(n *node) {
 	s := c.at.scope
 	set := &model.CorrelationSet{Name: n.requiredName("name"), Scope: s, Slot: len(s.Sets)}
 	use := &setUse{key: c.key(n)}
-	if _, refused := xmldoc.Attr(n.element, "", "properties"); refused {
-		use.key = &model.Expr{} // a stand-in, so that its uses are not reported too
+	for name := range strings.FieldsSeq(n.attr("properties")) {
+		use.properties = append(use.properties, c.propertyField(n, n.qnameIn("properties", name)))
 	}
 	if !setKind.declare(n, set.Name, set) {
 		return
@@ -39,40 +40,61 @@ func (c *compiler) key(n *node) *model.Expr {
 	if source == "" {
 		return nil
 	}
-	key := n.parse(source)
-	if len(variableNames(n, key)) > 0 {
-		n.errorf(codeExpression, "w:key=%q uses a variable; write a path from the message's root element, such as id", source)
-	}
-	// The same text is another key if its prefixes mean something else.
-	meaning, namespaces := []string{source}, xmldoc.Namespaces(n.element)
-	for _, prefix := range slices.Sorted(maps.Keys(namespaces)) {
-		if prefix != "" && strings.Contains(source, prefix+":") {
-			meaning = append(meaning, prefix, namespaces[prefix])
-		}
-	}
-	c.keyMeanings[key] = strings.Join(meaning, " ")
-	return key
+	return c.messageQuery(n, source, codeExpression)
 }
 
-// addCorrelation reads one correlation into those of a message.
-func (c *compiler) addCorrelation(correlations []model.Correlation, n *node) []model.Correlation {
+// addCorrelation reads one correlation into those of a message, whose type is m if it has WSDL.
+func (c *compiler) addCorrelation(correlations []model.Correlation, n *node, p port, m *wsdl.Message) []model.Correlation {
 	set, key := setKind.resolve(n, c.at, n.required("set")), c.key(n)
 	initiate := model.Initiate(n.oneOf("initiate", "no", "yes", "join", "no"))
 	if set == nil {
 		return correlations
 	}
+	if slices.ContainsFunc(correlations, func(other model.Correlation) bool { return other.Set == set }) {
+		n.errorf(codeDuplicate, "correlation set %s is used twice for one message; remove one", set.Name)
+		return correlations
+	}
 	use := c.sets[set]
 	use.initiated = use.initiated || initiate != model.InitiateNo
-	if key == nil {
-		key = use.key
-	}
+	correlation := model.Correlation{Set: set, Initiate: initiate}
 	switch {
-	case key == nil:
-		n.errorf(codeInvalid, `nothing says where the message has the value of correlation set %s; add w:key="path/to/it" here or to the set`, set.Name)
-	case slices.ContainsFunc(correlations, func(other model.Correlation) bool { return other.Set == set }):
-		n.errorf(codeDuplicate, "correlation set %s is used twice for one message; remove one", set.Name)
-	default:
-		return append(correlations, model.Correlation{Set: set, Initiate: initiate, Fields: []model.Field{{Query: key}}})
+	case m != nil && key == nil && len(use.properties) > 0:
+		correlation.Fields = c.aliasedFields(n, use, m)
+	case m != nil || p.schemaless():
+		correlation.Fields = keyedFields(n, use, cmp.Or(key, use.key), m)
 	}
-	return correlations
+	return append(correlations, correlation)
+}
+
+// aliasedFields places a set's properties in a message.
+func (c *compiler) aliasedFields(n *node, use *setUse, m *wsdl.Message) (fields []model.Field) {
+	for _, field := range use.properties {
+		if c.wsdl.Properties[field.Property] == nil && n.rule("", "SA00088") == "" {
+			continue // its set has said so
+		}
+		if a := c.aliasFor(n, aliasKey{property: field.Property, messageType: m.Name}, n.rule("SA00021", "SA00088")); a != nil {
+			field.Part, field.Query = a.part, a.query
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// keyedFields places a set's one value by a w:key, which with WSDL starts from the first part.
+func keyedFields(n *node, use *setUse, key *model.Expr, m *wsdl.Message) []model.Field {
+	var field model.Field
+	switch {
+	case len(use.properties) > 1:
+		n.errorf(codeInvalid, "correlation set %s has several properties, and a w:key gives one value; use a set with one", n.attr("set"))
+		return nil
+	case key == nil:
+		n.errorf(codeInvalid, `nothing says where the message has the value of correlation set %s; add w:key="path/to/it" here or to the set`, n.attr("set"))
+		return nil
+	case len(use.properties) == 1:
+		field = use.properties[0]
+	}
+	if field.Query = key; m != nil && len(m.Parts) > 0 {
+		field.Part = m.Parts[0].Name
+	}
+	return []model.Field{field}
 }

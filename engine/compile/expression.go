@@ -1,7 +1,9 @@
 package compile
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weir-engine/weir/engine/model"
@@ -21,12 +23,15 @@ func (n *node) language(attr string) {
 // parse compiles XPath with the namespaces in scope at n. If that fails, the result has no XPath.
 func (n *node) parse(source string) *model.Expr {
 	expr := &model.Expr{Source: xmldoc.TrimSpace(source)}
-	compiled, err := xpath.Compile(expr.Source, xpath.Static{Namespaces: xmldoc.Namespaces(n.element)})
+	args := &arguments{}
+	compiled, err := xpath.Compile(expr.Source, xpath.Static{Namespaces: xmldoc.Namespaces(n.element), Functions: args.functions()})
 	if err != nil {
 		n.errorf(codeExpression, "%.120q is not valid XPath 1.0: %v%s", expr.Source, err, quotingHint(expr.Source))
 		return expr
 	}
-	expr.XPath = compiled
+	if expr.XPath = compiled; len(compiled.Calls()) > 0 {
+		n.c.arguments[expr] = args
+	}
 	return expr
 }
 
@@ -76,6 +81,7 @@ func (c *compiler) bind(n *node, expr *model.Expr) *model.Expr {
 		variable, part, _ := strings.Cut(name, ".")
 		expr.Parts[name] = c.part(n, c.variable(n, variable), part)
 	}
+	c.bindCalls(n, expr)
 	c.noteReads(expr)
 	return expr
 }
@@ -93,15 +99,36 @@ func (c *compiler) expression(n *node) *model.Expr {
 // is checked now instead of when an instance comes to it.
 func constantMustParse[T any](c *compiler, n *node, parse func(string) (T, error)) *model.Expr {
 	expr := c.expression(n)
-	if expr == nil || expr.XPath == nil || len(expr.Parts) > 0 || len(expr.XPath.Calls()) > 0 {
-		return expr
-	}
-	result, err := expr.XPath.Eval(xpath.Context{})
-	if err == nil {
-		_, err = parse(xpath.String(result))
-	}
-	if err != nil {
-		n.errorf(codeExpression, "<%s>: %v", n.name, err)
+	if value, ok := constant(expr); ok {
+		if _, err := parse(xpath.String(value)); err != nil {
+			n.errorf(codeExpression, "<%s>: %v", n.name, err)
+		}
 	}
 	return expr
+}
+
+// constant is the value of an expression, which may be nil, if that is the same for every instance.
+func constant(expr *model.Expr) (xpath.Value, bool) {
+	if expr == nil || expr.XPath == nil || len(expr.Parts) > 0 || len(expr.XPath.Calls()) > 0 {
+		return nil, false
+	}
+	value, err := expr.XPath.Eval(xpath.Context{})
+	return value, err == nil
+}
+
+// messageQuery reads a query that finds a value in a message alone. rule is against its using the process.
+func (c *compiler) messageQuery(n *node, source, rule string) *model.Expr {
+	query := n.parse(source)
+	if len(variableNames(n, query)) > 0 || c.arguments[query] != nil {
+		n.errorf(rule, "%.120q uses a variable or a bpel: function; write a path from the message's root element, such as id", source)
+	}
+	// The same text is another query if its prefixes mean something else.
+	meaning, namespaces := []string{source}, xmldoc.Namespaces(n.element)
+	for _, prefix := range slices.Sorted(maps.Keys(namespaces)) {
+		if prefix != "" && strings.Contains(source, prefix+":") {
+			meaning = append(meaning, prefix, namespaces[prefix])
+		}
+	}
+	c.keyMeanings[query] = strings.Join(meaning, " ")
+	return query
 }

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"cmp"
+
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
@@ -35,7 +37,7 @@ func (c *compiler) faultHandlers(n *node, s *model.Scope) {
 		catch := c.catch(handler, s)
 		identity := [3]xmldoc.Name{catch.Fault}
 		if v := catch.Variable; v != nil {
-			identity[1], identity[2] = v.MessageType, v.Parts[0].Type.Element
+			identity[1], identity[2] = cmp.Or(v.MessageType, handler.qname("faultMessageType")), handler.qname("faultElement")
 			identity[2].Space += "$" // an untyped variable is not the same as none
 		}
 		if seen[identity] {
@@ -59,16 +61,14 @@ func (c *compiler) catch(n *node, s *model.Scope) *model.Catch {
 		n.errorf(codeInvalid, "<catch> needs a faultName or a faultVariable; to catch every fault, use <catchAll>")
 	case !hasElement && !hasType && (catch.Fault == model.RemoteFault || catch.Fault == model.BindingFault):
 		messageType = model.RuntimeFaultMessage
+	case name != "" && !hasElement && !hasType && !c.schemaless:
+		n.errorf("SA00081", "faultVariable %s needs a type; add faultMessageType or faultElement", name)
 	}
 	if s.ExitOnStandardFault && model.ExitsOn(catch.Fault) {
 		n.errorf("SA00003", "exitOnStandardFault ends the instance before %s can be caught; remove one of the two", catch.Fault.Local)
 	}
 	if name != "" {
-		if messageType.Local != "" {
-			catch.Variable = c.messageVariable(n, name, messageType)
-		} else {
-			catch.Variable = c.newVariable(n, name, model.Type{Element: element})
-		}
+		catch.Variable = c.dataVariable(n, name, messageType, element)
 		// Its value is kept with the scope's, but only this handler sees its name.
 		c.at.names.caught = catch.Variable
 		defer func() { c.at.names.caught = nil }()

@@ -10,8 +10,8 @@ import (
 type graph struct {
 	sites []*site // by activity ID
 	edges [][]edge
-	// leaves has the activities that a link leaves from somewhere inside.
-	leaves map[*site]bool
+	// leaves has the activities that a link leaves from somewhere inside, and enters those that one enters.
+	leaves, enters map[*site]bool
 }
 
 type point int
@@ -30,7 +30,7 @@ func (g *graph) site(p point) *site { return g.sites[p/2] }
 func (g *graph) add(from, to point, l *link) { g.edges[from] = append(g.edges[from], edge{to, l}) }
 
 func (c *compiler) newGraph() *graph {
-	g := &graph{sites: c.sites, edges: make([][]edge, 2*len(c.sites)), leaves: map[*site]bool{}}
+	g := &graph{sites: c.sites, edges: make([][]edge, 2*len(c.sites)), leaves: map[*site]bool{}, enters: map[*site]bool{}}
 	for _, s := range c.sites {
 		g.add(s.start(), s.end(), nil)
 		_, ordered := s.activity.(*model.Sequence)
@@ -46,6 +46,9 @@ func (c *compiler) newGraph() *graph {
 		g.add(l.source.end(), l.target.start(), l)
 		for s := l.source.parent; s != l.flow; s = s.parent {
 			g.leaves[s] = true
+		}
+		for s := l.target.parent; s != l.flow; s = s.parent {
+			g.enters[s] = true
 		}
 	}
 	return g
@@ -113,4 +116,21 @@ func (g *graph) dependents(scope *site) (ids []model.ID) {
 		return g.sites[peer.ID].start()
 	})
 	return ids
+}
+
+// inPeerCycle reports whether a scope depends on a peer that depends on it. Unless the links
+// themselves have a cycle, one of such scopes has links both into and out of it.
+func (g *graph) inPeerCycle(scope *site) (found bool) {
+	if !g.enters[scope] || !g.leaves[scope] {
+		return false
+	}
+	var peers []point
+	for _, id := range g.dependents(scope) {
+		peers = append(peers, g.sites[id].start())
+	}
+	g.walk(peers, func(p point) point {
+		found = found || g.site(p).inside(scope)
+		return p
+	})
+	return found
 }

@@ -32,9 +32,30 @@ func (c *compiler) invokeWithHandlers(n *node) model.Activity {
 }
 
 func (c *compiler) invoke(n *node, a *model.Invoke) {
-	a.PartnerLink, a.Operation = c.partnerLink(n, "partnerRole"), n.required("operation")
-	a.Input, a.Output = c.optionalVariable(n, "inputVariable"), c.messageTarget(n, "outputVariable")
-	a.OneWay = a.Output == nil
+	p := c.port(n, false)
+	a.PartnerLink, a.Operation, a.Signature = p.link, p.operation, p.signature
+	a.Input, a.Output = c.payload(n, invokeInput, p, p.input()), c.payload(n, invokeOutput, p, p.output())
+	answered := n.attr("outputVariable") != "" || n.child("fromParts") != nil
+	if a.OneWay = !answered; p.signature != nil {
+		a.OneWay = p.output() == nil
+	}
+	if a.OneWay && answered {
+		n.errorf("SA00047", "operation %s is one-way, so it has no answer; remove outputVariable and <fromParts>", p.operation)
+	}
+	for _, use := range n.list("correlations", "correlation") {
+		c.invokeCorrelation(n, use, p, a)
+	}
+	if link := p.link; link != nil && link.Endpoint != nil {
+		c.at.isolation.calls(link)
+		link.CallsBack = link.Mine != nil
+		link.Scope.CallsBack = link.Scope.CallsBack || link.CallsBack
+	}
+	if p.link == nil || p.schemaless() {
+		c.restCall(n, a)
+	}
+}
+
+func (c *compiler) restCall(n *node, a *model.Invoke) {
 	a.Method = n.oneOf("w:method", http.MethodPost,
 		http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions)
 	if template := n.attr("w:path"); template != "" {
@@ -42,24 +63,24 @@ func (c *compiler) invoke(n *node, a *model.Invoke) {
 	} else {
 		a.Path = []model.PathPiece{{Text: "/" + url.PathEscape(a.Operation)}}
 	}
-	for _, use := range n.list("correlations", "correlation") {
-		c.invokeCorrelation(n, use, a)
-	}
 }
 
-func (c *compiler) invokeCorrelation(n, use *node, a *model.Invoke) {
+func (c *compiler) invokeCorrelation(n, use *node, p port, a *model.Invoke) {
 	pattern := use.oneOf("pattern", "", "request", "response", "request-response")
-	if use.attr("pattern") == "" && n.attr("outputVariable") != "" {
+	if use.attr("pattern") == "" && !a.OneWay {
 		use.errorf("SA00046", `the invoke has an answer, so say which message has the value: pattern="request", "response" or "request-response"`)
 	}
+	if pattern != "" && a.OneWay && p.signature != nil {
+		use.errorf("SA00046", "operation %s is one-way, so it has only one message; remove pattern", p.operation)
+	}
 	if pattern != "response" {
-		needMessage(use, n, "inputVariable")
-		a.Request = c.addCorrelation(a.Request, use)
+		needMessage(use, n, p, "inputVariable")
+		a.Request = c.addCorrelation(a.Request, use, p, p.input())
 	}
 	if strings.HasSuffix(pattern, "response") {
-		needMessage(use, n, "outputVariable")
+		needMessage(use, n, p, "outputVariable")
 		before := len(a.Response)
-		a.Response = c.addCorrelation(a.Response, use)
+		a.Response = c.addCorrelation(a.Response, use, p, p.output())
 		if pattern != "response" && len(a.Response) > before {
 			a.Response[before].Initiate = model.InitiateNo // the request has seen to it
 		}

@@ -6,6 +6,7 @@ import "github.com/weir-engine/weir/engine/model"
 type isolation struct {
 	site   *site
 	shared []*model.Variable
+	called []*model.PartnerLink // shared too, if a copy can change them
 	// group leads, through others, to the one that stands for all that share a lock.
 	group     *isolation
 	contended bool
@@ -22,8 +23,14 @@ func (c *compiler) isolate(n *node) {
 // uses notes that an activity uses a variable. i is nil outside isolated scopes.
 func (i *isolation) uses(v *model.Variable) {
 	// Activities are numbered in reading order, so a scope round this one has a lower ID.
-	if i != nil && v.Parts[0].Scope.ID < i.site.base().ID {
+	if i != nil && v.Scope.ID < i.site.base().ID {
 		i.shared = append(i.shared, v)
+	}
+}
+
+func (i *isolation) calls(link *model.PartnerLink) {
+	if i != nil {
+		i.called = append(i.called, link)
 	}
 }
 
@@ -41,6 +48,11 @@ func (i *isolation) leader() *isolation {
 func (c *compiler) assignLocks() {
 	firstUser := map[*model.Variable]*isolation{}
 	for _, i := range c.isolated {
+		for _, link := range i.called {
+			if c.assigned[link] {
+				i.uses(link.Endpoint.Variable)
+			}
+		}
 		for _, v := range i.shared {
 			if firstUser[v] == nil {
 				firstUser[v] = i

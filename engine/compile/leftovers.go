@@ -1,33 +1,14 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
+
+	"github.com/beevik/etree"
 
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
-
-const withoutWSDL = `it needs WSDL, which Weir does not read yet; `
-
-// unsupported is the part of WS-BPEL 2.0 that Weir does not run, with what to do instead.
-// Attributes start with @.
-var unsupported = map[string]string{
-	"import":                   withoutWSDL + `remove it, and give each partner link w:binding="rest"`,
-	"toParts":                  withoutWSDL + "name a variable instead",
-	"fromParts":                withoutWSDL + "name a variable instead",
-	"validate":                 "it needs XML Schema, which Weir does not read yet; remove it",
-	"extensionActivity":        "Weir has no extension activities; remove it",
-	"extensionAssignOperation": "Weir has no extension operations; use <copy>",
-	"@partnerLinkType":         withoutWSDL + `write w:binding="rest" instead`,
-	"@portType":                withoutWSDL + "remove it",
-	"@properties":              withoutWSDL + `write w:key="path/to/the/value" instead`,
-	"@property":                withoutWSDL + "select the value with an expression",
-	"@endpointReference":       "a partner's address is its w:url, or comes from the descriptor",
-}
-
-func (n *node) refuseUnsupported() {
-	n.refuse(codeUnsupported, "<%s> is not supported: %s", n.name, unsupported[n.name])
-}
 
 // reportLeftovers refuses all in and under n that the compiler has not read.
 func (n *node) reportLeftovers() {
@@ -44,12 +25,9 @@ func (n *node) reportLeftovers() {
 		}
 	}
 	for _, child := range n.children {
-		switch {
-		case child.taken:
+		if child.taken {
 			child.reportLeftovers()
-		case unsupported[child.name] != "":
-			child.refuseUnsupported()
-		default:
+		} else {
 			child.errorf(codeInvalid, "<%s> is not allowed in <%s>; check its spelling and its place", child.name, n.name)
 		}
 	}
@@ -60,10 +38,8 @@ func (n *node) reportAttributes() {
 		a := &n.element.Attr[i]
 		name := xmldoc.AttrName(n.element, a)
 		_, declaration := xmldoc.DeclaredPrefix(a)
-		switch remedy, known := unsupported["@"+a.FullKey()]; {
+		switch {
 		case declaration, slices.Contains(n.asked, name), name.Space == xmldoc.XMLNamespace, name.Space == xmldoc.XSINamespace:
-		case known:
-			n.errorf(codeUnsupported, "the attribute %s is not supported: %s", a.FullKey(), remedy)
 		case name.Space == "" || name.Space == model.NamespaceWeir || name.Space == model.NamespaceBPEL:
 			n.errorf(codeInvalid, "<%s> has no attribute %s; check its spelling and its place", n.name, a.FullKey())
 		default:
@@ -77,13 +53,29 @@ func (n *node) reportAttributes() {
 func (c *compiler) reportForeign(line int, what, namespace string, isElement bool) {
 	switch {
 	case namespace == "" || namespace == model.NamespaceWeir:
-		c.errorAt(line, codeInvalid, "%s is not a WS-BPEL element; those are in the namespace %s", what, model.NamespaceBPEL)
+		c.atLine(line).errorf(codeInvalid, "%s is not a WS-BPEL element; those are in the namespace %s", what, model.NamespaceBPEL)
 	case isElement && !slices.Contains(c.optionalExtensions, namespace):
-		c.errorAt(line, codeUnsupported,
+		c.atLine(line).errorf(codeUnsupported,
 			`%s is not supported; remove it or, if it is safe to ignore, declare <extension namespace=%q mustUnderstand="no"/>`, what, namespace)
 	default:
-		c.warnAt(line, "extension_ignored", "%s is an extension that Weir does not know, and is ignored", what)
+		c.atLine(line).warnf(codeIgnored, "%s is an extension that Weir does not know, and is ignored", what)
 	}
+}
+
+// extension reads an extensionActivity or an extensionAssignOperation. Weir knows of none, so the
+// element in it must be one that may be ignored. It is nil if there is not exactly one.
+func (c *compiler) extension(n *node) *node {
+	inner := slices.DeleteFunc(n.element.ChildElements(), func(e *etree.Element) bool { return xmldoc.NameOf(e).Space == model.NamespaceBPEL })
+	if len(inner) != 1 {
+		n.refuse(codeInvalid, "<%s> must hold one element of another namespace", n.name)
+		return nil
+	}
+	return c.newNode(inner[0]) // reportLeftovers refuses it, or warns of it
+}
+
+// extensionActivity is an empty with the links of the activity that is ignored (section 10.9).
+func (c *compiler) extensionActivity(n *node) model.Activity {
+	return build(c, cmp.Or(c.extension(n), n), func(*node, *model.Empty) {})
 }
 
 func (c *compiler) extensions(process *node) {

@@ -71,6 +71,9 @@ func (c *compiler) linkEnd(n *node, repeatedRule string, endOf func(*link) **sit
 func joinCondition(n *node, targets []*model.Link) *model.Expr {
 	n.language("expressionLanguage")
 	expr := n.contextFree(n.text())
+	if n.c.arguments[expr] != nil {
+		n.errorf("SA00028", "a join condition may call no bpel: function; move that test to a transition condition")
+	}
 	for _, name := range variableNames(n, expr) {
 		if !slices.ContainsFunc(targets, func(l *model.Link) bool { return l.Name == name }) {
 			n.errorf("SA00073", "$%s is not a link into this activity, and a join condition may read nothing else", name)

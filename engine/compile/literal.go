@@ -13,6 +13,7 @@ import (
 func literalOf(n *node) *model.Literal {
 	n.reportAttributes()
 	elements, text := n.element.ChildElements(), ownText(n.element)
+	n.c.noteAddresses(n.element)
 	if len(elements) == 0 {
 		return &model.Literal{Text: text}
 	}
@@ -20,6 +21,13 @@ func literalOf(n *node) *model.Literal {
 		n.errorf("SA00038", "<literal> may hold text or one element; put one element round its content")
 	}
 	return &model.Literal{Element: xmldoc.Adopt(standAlone(elements[0]))}
+}
+
+func (c *compiler) noteAddresses(e *etree.Element) {
+	c.noteAddress(ownText(e))
+	for child := range e.ChildElementsSeq() {
+		c.noteAddresses(child)
+	}
 }
 
 // standAlone copies a literal out of its file. Of the namespaces that it inherits, it keeps those

@@ -17,9 +17,9 @@ type names struct {
 	links        map[string]*link
 	scopes       map[string][]*model.Scope // those directly inside; nil until a compensateScope asks
 
-	caught       *model.Variable // of the catch that is being read
-	implicit     *model.Variable // a forEach's counter or an onEvent's message
-	implicitRule string          // the rule against declaring that name again
+	caught *model.Variable // of the catch that is being read
+	// implicit has the rule against declaring again the name of a forEach's counter, or of an onEvent's variable.
+	implicit map[string]string
 }
 
 // kind is one kind of name, and how to find its table.
@@ -27,20 +27,21 @@ type kind[T any] struct {
 	noun           string
 	duplicateRule  string
 	undeclaredRule string
+	onEventRule    string // undeclaredRule for an onEvent
 	declaredIn     string
 	table          func(*names) *map[string]*T
 }
 
 var (
-	variableKind = kind[model.Variable]{"variable", "SA00023", codeUndeclared, "variables",
+	variableKind = kind[model.Variable]{"variable", "SA00023", codeUndeclared, codeUndeclared, "variables",
 		func(n *names) *map[string]*model.Variable { return &n.variables }}
-	partnerLinkKind = kind[model.PartnerLink]{"partner link", "SA00018", codeUndeclared, "partnerLinks",
+	partnerLinkKind = kind[model.PartnerLink]{"partner link", "SA00018", codeUndeclared, "SA00084", "partnerLinks",
 		func(n *names) *map[string]*model.PartnerLink { return &n.partnerLinks }}
-	setKind = kind[model.CorrelationSet]{"correlation set", "SA00044", codeUndeclared, "correlationSets",
+	setKind = kind[model.CorrelationSet]{"correlation set", "SA00044", codeUndeclared, "SA00088", "correlationSets",
 		func(n *names) *map[string]*model.CorrelationSet { return &n.sets }}
-	exchangeKind = kind[model.Scope]{"message exchange", codeDuplicate, "SA00061", "messageExchanges",
+	exchangeKind = kind[model.Scope]{"message exchange", codeDuplicate, "SA00061", "SA00089", "messageExchanges",
 		func(n *names) *map[string]*model.Scope { return &n.exchanges }}
-	linkKind = kind[link]{"link", "SA00064", "SA00065", "links",
+	linkKind = kind[link]{"link", "SA00064", "SA00065", "SA00065", "links",
 		func(n *names) *map[string]*link { return &n.links }}
 )
 
@@ -92,7 +93,7 @@ func (k kind[T]) resolve(n *node, from *site, name string) *T {
 	}
 	item := k.find(from, name)
 	if item == nil {
-		n.errorf(k.undeclaredRule, "%s %s is not declared; add it to <%s>%s", k.noun, name, k.declaredIn, k.suggest(from))
+		n.errorf(n.rule(k.undeclaredRule, k.onEventRule), "%s %s is not declared; add it to <%s>%s", k.noun, name, k.declaredIn, k.suggest(from))
 	}
 	return item
 }

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,16 +8,6 @@ import (
 
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
-	"github.com/weir-engine/weir/problem"
-)
-
-// The codes of findings that are not one of the standard's static-analysis rules.
-const (
-	codeInvalid     = "invalid_bpel"
-	codeUnsupported = "unsupported"
-	codeUndeclared  = "undeclared"
-	codeDuplicate   = "duplicate_name"
-	codeExpression  = "invalid_expression"
 )
 
 // node is a BPEL element that remembers which of its attributes and children the compiler has
@@ -27,6 +16,7 @@ type node struct {
 	c        *compiler
 	element  *etree.Element
 	name     string // its local name
+	file     string
 	line     int
 	children []*node // those in the BPEL namespace
 	taken    bool    // something has claimed it from its parent
@@ -35,8 +25,16 @@ type node struct {
 	asked    []xmldoc.Name
 }
 
+// nodeIn is an element of any file, without its children.
+func (c *compiler) nodeIn(source *xmldoc.Source, e *etree.Element) *node {
+	return &node{c: c, element: e, name: e.Tag, file: source.File, line: source.Line(e)}
+}
+
 func (c *compiler) newNode(e *etree.Element) *node {
-	n := &node{c: c, element: e, name: e.Tag, line: c.source.Line(e)}
+	n := c.nodeIn(c.source, e)
+	if n.name == "onEvent" {
+		c.eventVariables[attrOf(e, "variable")] = true
+	}
 	if n.name == "literal" || n.name == "documentation" {
 		n.opaque, n.taken = true, n.name == "documentation"
 		return n
@@ -47,19 +45,6 @@ func (c *compiler) newNode(e *etree.Element) *node {
 		}
 	}
 	return n
-}
-
-func (n *node) errorf(code, format string, args ...any) {
-	n.c.errorAt(n.line, code, format, args...)
-}
-
-func (c *compiler) errorAt(line int, code, format string, args ...any) {
-	c.result.add(code, c.source.File, line, fmt.Sprintf(format, args...))
-}
-
-func (c *compiler) warnAt(line int, code, format string, args ...any) {
-	c.result.Warnings = append(c.result.Warnings,
-		problem.Finding{Code: code, File: c.source.File, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
 // all claims the children that have a name.
@@ -88,11 +73,17 @@ func (n *node) child(name string) *node {
 
 // need is child for one that must appear.
 func (n *node) need(name string) *node {
-	child := n.child(name)
-	if child == nil {
+	n.needAny(name)
+	return n.child(name)
+}
+
+// needAny is all for children of which there must be one at least.
+func (n *node) needAny(name string) []*node {
+	found := n.all(name)
+	if len(found) == 0 {
 		n.errorf(codeInvalid, "<%s> needs a <%s>", n.name, name)
 	}
-	return child
+	return found
 }
 
 // list claims the items inside an optional wrapper, such as each variable in variables.
@@ -161,22 +152,30 @@ func (n *node) flag(name string, inherited bool) bool {
 	return value == "yes" || value == "" && inherited
 }
 
-// qname reads an optional attribute that is a QName. One with no prefix that merely inherits the
-// BPEL namespace has none, unless it names a standard fault.
-func (n *node) qname(attr string) xmldoc.Name {
-	value := n.attr(attr)
+// qname reads an optional attribute that is a QName.
+func (n *node) qname(attr string) xmldoc.Name { return n.qnameIn(attr, n.attr(attr)) }
+
+// qnameIn reads a QName, or nothing, that an attribute holds.
+func (n *node) qnameIn(attr, value string) xmldoc.Name {
 	if value == "" {
 		return xmldoc.Name{}
 	}
-	name, err := xmldoc.ResolveQName(n.element, value)
+	name, err := n.resolve(value)
 	if err != nil {
 		n.errorf(codeInvalid, "%s=%q: %v", attr, value, err)
 		return xmldoc.Name{Local: value}
 	}
-	if name.Space == model.NamespaceBPEL && name.Local == value && !model.IsStandardFault(name) {
+	return name
+}
+
+// resolve expands a QName. One with no prefix that merely inherits the BPEL namespace has none,
+// unless it names a standard fault.
+func (n *node) resolve(qname string) (xmldoc.Name, error) {
+	name, err := xmldoc.ResolveQName(n.element, qname)
+	if name.Space == model.NamespaceBPEL && name.Local == qname && !model.IsStandardFault(name) {
 		name.Space = ""
 	}
-	return name
+	return name, err
 }
 
 // text claims the element's own text.

@@ -1,8 +1,13 @@
 package compile
 
 import (
+	"slices"
+
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/schema"
+	"github.com/weir-engine/weir/engine/wsdl"
 	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/problem"
 )
 
 // otherDialects are the kinds of BPEL that Weir does not run, by namespace.
@@ -15,9 +20,17 @@ var otherDialects = map[string]string{
 // compiler reads one process. It goes on after an error, to find the others: a name that does not
 // resolve gives nil or a stand-in, and the process is thrown away at the end.
 type compiler struct {
-	source *xmldoc.Source
-	result *Result
-	p      *model.Process
+	library *library
+	source  *xmldoc.Source
+	result  *Result
+	p       *model.Process
+
+	wsdl        *wsdl.Set
+	aliases     map[aliasKey]*alias
+	flaws       map[*schema.Type][]problem.Finding
+	stylesheets map[string]*model.Stylesheet
+	// schemaless says that it has a link without WSDL, and so may have data that no schema declares.
+	schemaless bool
 
 	optionalExtensions []string
 	at                 *site // the innermost activity being read
@@ -25,21 +38,25 @@ type compiler struct {
 	links              []*link
 	operations         map[[2]string]*model.Operation
 	exchanges          map[exchangeKey]*exchange
-	replies            []replySite
+	assigned           map[*model.PartnerLink]bool // those that a copy writes to
 	sets               map[*model.CorrelationSet]*setUse
 	setsNamed          map[string]int
 	keyMeanings        map[*model.Expr]string
+	arguments          map[*model.Expr]*arguments // of those that call functions
 	reads              map[*model.Variable][]string
 	isolated           []*isolation
 	refused            map[*model.Variable]bool // those whose type was, so that their uses are not reported too
+	eventVariables     map[string]bool          // the names that any onEvent declares
 }
 
-func newCompiler(source *xmldoc.Source, result *Result) *compiler {
+func newCompiler(library *library, source *xmldoc.Source, result *Result) *compiler {
 	return &compiler{
-		source: source, result: result, p: &model.Process{File: source.File},
+		library: library, source: source, result: result, p: &model.Process{File: source.File},
+		aliases: map[aliasKey]*alias{}, flaws: map[*schema.Type][]problem.Finding{}, stylesheets: map[string]*model.Stylesheet{},
 		operations: map[[2]string]*model.Operation{}, exchanges: map[exchangeKey]*exchange{},
 		sets: map[*model.CorrelationSet]*setUse{}, setsNamed: map[string]int{}, reads: map[*model.Variable][]string{},
-		keyMeanings: map[*model.Expr]string{}, refused: map[*model.Variable]bool{},
+		keyMeanings: map[*model.Expr]string{}, arguments: map[*model.Expr]*arguments{},
+		assigned: map[*model.PartnerLink]bool{}, refused: map[*model.Variable]bool{}, eventVariables: map[string]bool{},
 	}
 }
 
@@ -61,6 +78,7 @@ func (c *compiler) process() *model.Process {
 	n.language("queryLanguage")
 	n.language("expressionLanguage")
 	c.extensions(n)
+	c.imports(n)
 
 	p.Root = &model.Scope{}
 	c.open(n, p.Root)
@@ -69,10 +87,12 @@ func (c *compiler) process() *model.Process {
 
 	order := c.checkLinks()
 	c.checkStart(order)
-	c.checkReplies()
+	c.checkExchanges()
+	c.checkPeers(order)
 	c.assignLocks()
 	c.planCompensation(order)
 	c.planRouting()
 	n.reportLeftovers()
+	p.Addresses = slices.Compact(slices.Sorted(slices.Values(p.Addresses)))
 	return p
 }

@@ -32,6 +32,9 @@ func (c *compiler) noteReads(expr *model.Expr) {
 
 // pathOf is the plain path that a query is, if it is one.
 func pathOf(query *model.Expr) []string {
+	if query == nil {
+		return nil
+	}
 	source := strings.TrimPrefix(predicate.ReplaceAllString(query.Source, ""), "./")
 	if match := queryPath.FindStringSubmatch("/" + source); match != nil {
 		return []string{match[1][1:]}
@@ -40,6 +43,9 @@ func pathOf(query *model.Expr) []string {
 }
 
 func (c *compiler) readsOf(op *model.Operation) []string {
+	if op.Link.Binding != model.REST {
+		return nil
+	}
 	var paths []string
 	for _, in := range op.Inbounds {
 		for _, correlation := range in.Correlations {
@@ -47,7 +53,7 @@ func (c *compiler) readsOf(op *model.Operation) []string {
 				paths = addPaths(paths, pathOf(field.Query)...)
 			}
 		}
-		paths = addPaths(paths, c.reads[in.Variable]...)
+		paths = addPaths(paths, c.reads[in.Payload.Variable]...)
 	}
 	return paths
 }

@@ -50,12 +50,12 @@ func (c *compiler) planInbound(plan routingPlan, in *model.Inbound) {
 		case c.sets[correlation.Set].initiated:
 			required = append(required, correlation)
 		default:
-			c.warnAt(in.Line, "set_never_initiated", `nothing initiates correlation set %s, so a message here raises correlationViolation; `+
+			c.atLine(in.Line).warnf("set_never_initiated", `nothing initiates correlation set %s, so a message here raises correlationViolation; `+
 				`write initiate="yes" where its value first appears`, correlation.Set.Name)
 		}
 	}
 	if len(joined) > joinsMax {
-		c.errorAt(in.Line, codeUnsupported, "an activity may join at most %d correlation sets; combine some, with concat() in a w:key", joinsMax)
+		c.atLine(in.Line).errorf(codeUnsupported, "an activity may join at most %d correlation sets; combine some, with concat() in a w:key", joinsMax)
 		return
 	}
 	for initiated := range 1 << len(joined) {
@@ -107,6 +107,9 @@ func (c *compiler) describe(op *model.Operation, lookup model.Lookup) string {
 	for _, correlation := range lookup {
 		for _, field := range correlation.Fields {
 			words = append(words, correlation.Set.Label, field.Part, c.keyMeanings[field.Query])
+			if field.Type != nil {
+				words = append(words, field.Type.Builtin()) // which decides the canonical form
+			}
 		}
 	}
 	return fmt.Sprintf("%q", words)

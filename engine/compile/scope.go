@@ -102,14 +102,6 @@ func (c *compiler) onEvent(n *node) *model.OnEvent {
 	defer c.close()
 	a.Body = c.innerScope(n, func() {
 		c.declareDefaultExchange()
-		if name := n.attr("variable"); name != "" {
-			c.declareImplicit(n, name, model.Type{}, "SA00086")
-		}
-		for _, attr := range []string{"messageType", "element"} {
-			if n.attr(attr) != "" {
-				n.errorf(codeUnsupported, "the attribute %s is not supported: %sremove it, and the variable is an xsd:anyType", attr, withoutWSDL)
-			}
-		}
 		a.Inbound = c.inbound(n, a, false)
 	})
 	return a

@@ -32,7 +32,7 @@ func (c *compiler) checkStart(order *graph) {
 		}
 	}
 	if len(starts) == 0 {
-		c.errorAt(c.p.Line, "SA00015", `nothing can start the process; begin it with a <receive> or a <pick> that has createInstance="yes"`)
+		c.atLine(c.p.Line).errorf("SA00015", `nothing can start the process; begin it with a <receive> or a <pick> that has createInstance="yes"`)
 		return
 	}
 	later := map[point]bool{}
@@ -44,7 +44,7 @@ func (c *compiler) checkStart(order *graph) {
 	c.checkInitial(c.sites[0], later, initial)
 	for _, s := range starts {
 		if !initial[s] {
-			c.errorAt(s.base().Line, "SA00056",
+			c.atLine(s.base().Line).errorf("SA00056",
 				`an activity that creates the instance must come first, inside nothing but sequences, flows and scopes; move it, or remove createInstance="yes"`)
 		}
 	}
@@ -65,7 +65,7 @@ func (c *compiler) checkInitial(s *site, later map[point]bool, initial map[*site
 		}
 	default:
 		if initial[s] = true; len(startInbounds(s.activity)) == 0 {
-			c.errorAt(s.base().Line, "SA00056", "<%s> could run before the instance is created; put it after the start activity", s.base().Element)
+			c.atLine(s.base().Line).errorf("SA00056", "<%s> could run before the instance is created; put it after the start activity", s.base().Element)
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (c *compiler) checkJoined(starts []*site) {
 		}
 	}
 	if !shared || !joined {
-		c.errorAt(starts[1].base().Line, "SA00057",
+		c.atLine(starts[1].base().Line).errorf("SA00057",
 			`a process with several start activities needs a correlation set that they all use, with initiate="join", so that their messages meet in one instance`)
 	}
 }

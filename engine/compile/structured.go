@@ -1,6 +1,12 @@
 package compile
 
-import "github.com/weir-engine/weir/engine/model"
+import (
+	"math"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+	"github.com/weir-engine/weir/engine/xpath"
+)
 
 func (c *compiler) sequence(n *node, a *model.Sequence) { a.Activities = c.activities(n) }
 
@@ -36,12 +42,35 @@ func (c *compiler) forEach(n *node, a *model.ForEach) {
 			a.Branches, a.SuccessfulOnly = c.expression(branches), branches.flag("successfulBranchesOnly", false)
 		}
 	}
+	checkCounts(n, a)
 	a.Body = c.innerScope(n, func() {
-		a.Counter = c.declareImplicit(n, counter, model.Type{Kind: model.KindNumber}, "SA00076")
+		a.Counter = c.newVariable(n, counter, c.typeOf(n, xmldoc.Name{Space: model.NamespaceXSD, Local: "unsignedInt"}, xmldoc.Name{}))
+		c.declareImplicit(n, a.Counter, "SA00076")
 		if a.Parallel {
 			c.declareDefaultExchange()
 		}
 	})
+}
+
+// checkCounts checks those of a forEach's numbers that are constants.
+func checkCounts(n *node, a *model.ForEach) {
+	count := func(expr *model.Expr, rule string) (float64, bool) {
+		value, isConstant := constant(expr)
+		if !isConstant {
+			return 0, false
+		}
+		number := xpath.Number(value)
+		if number < 0 || number > math.MaxUint32 || number != math.Trunc(number) {
+			n.errorf(rule, "%s is no xsd:unsignedInt, so the <forEach> will fault; write a whole number from 0 to %d", expr.Source, uint32(math.MaxUint32))
+			return 0, false
+		}
+		return number, true
+	}
+	start, hasStart := count(a.Start, "SA00074")
+	final, hasFinal := count(a.Final, "SA00074")
+	if needed, ok := count(a.Branches, "SA00075"); ok && hasStart && hasFinal && needed > max(0, final-start+1) {
+		n.errorf("SA00075", "the completion condition needs more branches than there are, so the <forEach> will fault; lower it")
+	}
 }
 
 func (c *compiler) wait(n *node, a *model.Wait) { a.Timer = c.requiredTimer(n) }

@@ -4,27 +4,9 @@ import (
 	"strings"
 
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/wsdl"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
-
-// builtinTypes has the types of XML Schema, by how they reach XPath.
-var builtinTypes = func() map[string]model.Kind {
-	types := map[string]model.Kind{}
-	for kind, names := range map[model.Kind]string{
-		model.KindElement: "anyType",
-		model.KindBoolean: "boolean",
-		model.KindNumber:  "float double int short byte unsignedInt unsignedShort unsignedByte",
-		model.KindDecimal: "decimal integer long unsignedLong positiveInteger negativeInteger nonPositiveInteger nonNegativeInteger",
-		model.KindString: `anySimpleType string normalizedString token language Name NCName ID IDREF IDREFS ENTITY ENTITIES
-			NMTOKEN NMTOKENS anyURI QName NOTATION hexBinary base64Binary
-			duration dateTime date time gYearMonth gYear gMonthDay gDay gMonth`,
-	} {
-		for name := range strings.FieldsSeq(names) {
-			types[name] = kind
-		}
-	}
-	return types
-}()
 
 const useAnyType = `write type="xsd:anyType", or a built-in simple type such as xsd:string`
 
@@ -35,8 +17,8 @@ func (c *compiler) declareVariable(n *node) {
 		// Before the name is declared: it may read earlier variables, but not itself.
 		c.at.scope.Inits = append(c.at.scope.Inits, c.checkCopy(from, &model.Copy{Line: from.line, From: c.from(from), To: whole(v)}))
 	}
-	if implicit := c.at.names.implicit; implicit != nil && implicit.Name == name {
-		n.errorf(c.at.names.implicitRule, "variable %s is already declared by the activity round this scope; remove this declaration", name)
+	if rule := c.at.names.implicit[name]; rule != "" {
+		n.errorf(rule, "variable %s is already declared by the activity round this scope; remove this declaration", name)
 	} else if variableKind.declare(n, name, v) {
 		c.at.scope.Variables = append(c.at.scope.Variables, v)
 	}
@@ -44,27 +26,36 @@ func (c *compiler) declareVariable(n *node) {
 
 func (c *compiler) typedVariable(n *node, name string) *model.Variable {
 	typeName, element, messageType := n.qname("type"), n.qname("element"), n.qname("messageType")
-	kind, builtin := builtinTypes[typeName.Local]
-	switch hasType, hasElement, hasMessage := typeName.Local != "", element.Local != "", messageType.Local != ""; {
-	case hasMessage && !hasType && !hasElement:
+	switch {
+	case given(typeName, element, messageType) != 1:
+		n.errorf("SA00025", "variable %s needs exactly one of type, element and messageType; without a schema, %s", name, useAnyType)
+		return c.refusedVariable(n, name)
+	case messageType.Local != "":
 		return c.messageVariable(n, name, messageType)
-	case hasType == hasElement || hasMessage:
-		n.errorf("SA00025", "variable %s needs exactly one of type, element and messageType; %s", name, useAnyType)
-	case hasElement:
-		n.errorf(codeUnsupported, "the attribute element is not supported: it needs XML Schema, which Weir does not read yet; %s", useAnyType)
-	case !builtin || typeName.Space != model.NamespaceXSD:
-		n.errorf("SA00010", "the type %s is not one of those built into %s; %s", n.attr("type"), model.NamespaceXSD, useAnyType)
 	}
-	return c.newVariable(n, name, model.Type{Kind: kind})
+	return c.newVariable(n, name, c.typeOf(n, typeName, element))
 }
 
-// declareImplicit declares the variable that the element n puts in the scope being read.
-func (c *compiler) declareImplicit(n *node, name string, t model.Type, rule string) *model.Variable {
-	v := c.newVariable(n, name, t)
-	variableKind.declare(n, name, v)
+// dataVariable is the variable of a catch or an onEvent. In a process with a link without WSDL it
+// may have no type, or an element that no schema declares.
+func (c *compiler) dataVariable(n *node, name string, messageType, element xmldoc.Name) *model.Variable {
+	switch {
+	case messageType.Local != "":
+		return c.messageVariable(n, name, messageType)
+	case c.schemaless && c.p.Schemas.Element(element) == nil:
+		return c.newVariable(n, name, model.Type{Element: element})
+	}
+	return c.newVariable(n, name, c.typeOf(n, xmldoc.Name{}, element))
+}
+
+// declareImplicit declares a variable that the element n puts in the scope being read.
+func (c *compiler) declareImplicit(n *node, v *model.Variable, rule string) {
+	variableKind.declare(n, v.Name, v)
 	c.at.scope.Variables = append(c.at.scope.Variables, v)
-	c.at.names.implicit, c.at.names.implicitRule = v, rule
-	return v
+	if c.at.names.implicit == nil {
+		c.at.names.implicit = map[string]string{}
+	}
+	c.at.names.implicit[v.Name] = rule
 }
 
 func checkVariableName(n *node, name string) string {
@@ -76,35 +67,60 @@ func checkVariableName(n *node, name string) string {
 
 // newVariable makes a variable that is not a message. It has a place in the open scope, but no name there.
 func (c *compiler) newVariable(n *node, name string, t model.Type) *model.Variable {
-	v := &model.Variable{Name: checkVariableName(n, name)}
+	v := &model.Variable{Name: checkVariableName(n, name), Scope: c.at.scope}
 	c.addPart(v, "", t)
+	return v
+}
+
+// refusedVariable stands in for one whose type is wrong.
+func (c *compiler) refusedVariable(n *node, name string) *model.Variable {
+	v := c.newVariable(n, name, model.Type{})
+	c.refused[v] = true
 	return v
 }
 
 // messageVariable is newVariable for a message.
 func (c *compiler) messageVariable(n *node, name string, messageType xmldoc.Name) *model.Variable {
-	if messageType != model.RuntimeFaultMessage {
-		n.errorf(codeUnsupported, `the message type %s is not supported: %sdeclare a variable with type="xsd:anyType", and a faultVariable with no type`,
-			messageType.Local, withoutWSDL)
-		v := c.newVariable(n, name, model.Type{})
-		c.refused[v] = true
+	if messageType == model.RuntimeFaultMessage {
+		v := &model.Variable{Name: checkVariableName(n, name), Scope: c.at.scope, MessageType: messageType}
+		for _, part := range model.RuntimeFaultParts {
+			c.addPart(v, part, model.Type{Kind: model.KindString})
+		}
 		return v
 	}
-	v := &model.Variable{Name: checkVariableName(n, name), MessageType: messageType}
-	for _, part := range model.RuntimeFaultParts {
-		c.addPart(v, part, model.Type{Kind: model.KindString})
+	m := defined(n, "message", messageType, c.wsdl.Messages)
+	if m == nil {
+		return c.refusedVariable(n, name)
+	}
+	return c.variableOf(checkVariableName(n, name), m)
+}
+
+func (c *compiler) variableOf(name string, m *wsdl.Message) *model.Variable {
+	v := &model.Variable{Name: name, Scope: c.at.scope, MessageType: m.Name}
+	for _, part := range m.Parts {
+		t := c.partType(m, part)
+		t.Element = part.Wrapper()
+		c.addPart(v, part.Name, t)
 	}
 	return v
 }
 
-func (c *compiler) addPart(v *model.Variable, name string, t model.Type) {
-	s := c.at.scope
-	v.Parts = append(v.Parts, &model.Part{Name: name, Variable: v, Scope: s, Slot: s.Slots, Type: t})
-	s.Slots++
+func (c *compiler) addPart(v *model.Variable, name string, t model.Type) *model.Part {
+	if _, known := c.flaws[t.Schema]; !known {
+		c.result.Warnings = append(c.result.Warnings, c.flawsOf(t.Schema)...)
+	}
+	part := &model.Part{Name: name, Variable: v, Scope: v.Scope, Slot: v.Scope.Slots, Type: t}
+	v.Parts = append(v.Parts, part)
+	v.Scope.Slots++
+	return part
 }
 
 // variable resolves a use of a variable. It is nil if that fails, or if name is empty.
 func (c *compiler) variable(n *node, name string) *model.Variable {
+	if name != "" && c.eventVariables[name] && variableKind.find(c.at, name) == nil {
+		n.errorf("SA00095", "variable %s belongs to the scope of an <onEvent>; copy its value there to a variable of an outer scope", name)
+		return nil
+	}
 	v := variableKind.resolve(n, c.at, name)
 	if v != nil {
 		c.at.isolation.uses(v)
@@ -118,7 +134,7 @@ func (c *compiler) optionalVariable(n *node, attr string) *model.Variable {
 
 // part resolves a part of a variable, which may be nil. One that is not a message has the part "".
 func (c *compiler) part(n *node, v *model.Variable, name string) *model.Part {
-	if v == nil {
+	if v == nil || c.refused[v] {
 		return nil
 	}
 	var known []string
@@ -128,11 +144,9 @@ func (c *compiler) part(n *node, v *model.Variable, name string) *model.Part {
 		}
 		known = append(known, "$"+part.String())
 	}
-	switch {
-	case c.refused[v]:
-	case v.IsMessage():
+	if v.IsMessage() {
 		n.errorf(codeUndeclared, "variable %s is a message; name one of its parts: %s", v.Name, strings.Join(known, ", "))
-	default:
+	} else {
 		n.errorf("SA00034", "variable %s is not a message, so it has no part %s; for a child element, write $%[1]s/%[2]s", v.Name, name)
 	}
 	return nil

@@ -3,7 +3,12 @@ package model
 import "github.com/weir-engine/weir/engine/xmldoc"
 
 // ID is an activity's index in Process.Activities. Snapshots and trails hold IDs, so the same
-// file must always get the same ones: they follow the order in which the compiler reads it.
+// file must get the same ones from every version of the compiler. The process is 0, and an activity
+// comes before those in it, which are in document order but for these:
+//   - a scope has its body, each onEvent, each onAlarm, each catch, its catchAll, its compensation
+//     handler and then its termination handler;
+//   - an invoke with handlers is a scope, and then the call;
+//   - the default handlers (Scope.Undo) come after all else, that of the last scope first.
 type ID int32
 
 // Activity is a pointer to one of the structs that embed Base.

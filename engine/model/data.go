@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/xmldoc"
 	"github.com/weir-engine/weir/engine/xpath"
 )
@@ -10,6 +11,7 @@ import (
 type Variable struct {
 	Name        string
 	MessageType xmldoc.Name // zero if it is not a message
+	Scope       *Scope
 	Parts       []*Part
 }
 
@@ -37,6 +39,22 @@ func (p *Part) String() string {
 type Type struct {
 	Kind    Kind
 	Element xmldoc.Name // the name that its element must have; zero if any will do
+	// A type is declared by a Name or by an element's Declaration. Both are zero without a schema.
+	Name        xmldoc.Name
+	Declaration *schema.Element
+	Schema      *schema.Type // nil for xsd:anyType
+}
+
+// IsTypedElement reports whether it is an element whose content has a schema.
+func (t Type) IsTypedElement() bool { return t.Kind == KindElement && t.Schema != nil }
+
+// Admits reports whether an element may have the name: its own, or one of its substitution group.
+func (t Type) Admits(schemas *schema.Set, name xmldoc.Name) bool {
+	if t.Element.Local == "" || t.Element == name {
+		return true
+	}
+	member := schemas.Element(name)
+	return t.Declaration != nil && member != nil && member.Substitutes(t.Declaration)
 }
 
 // Kind says how a value reaches XPath (section 8.2.2).
@@ -61,7 +79,14 @@ type Expr struct {
 // Assign makes all of its copies, or none.
 type Assign struct {
 	Base
-	Copies []*Copy
+	Copies    []*Copy
+	Validates []*Part // with validate="yes", those of the variables that it writes to
+}
+
+// Validate checks the parts of some variables against their types.
+type Validate struct {
+	Base
+	Parts []*Part
 }
 
 // Copy is one copy operation (section 8.4).
@@ -73,12 +98,19 @@ type Copy struct {
 	IgnoreMissingFromData bool
 }
 
-// Selection is a whole message, a whole part, or the node that Query or Expr selects.
+// Selection is a whole message, a whole part, a role, or the node that Query or Expr selects.
 type Selection struct {
 	Message *Variable
 	Part    *Part // in a to-spec with an Expr, the part that it starts from
 	Query   *Expr // from Part's element
 	Expr    *Expr
+	Role    Role
+}
+
+// Role is one end of a partner link. It is zero in any other Selection.
+type Role struct {
+	Link *PartnerLink
+	Mine bool
 }
 
 // From is the source of a copy: a literal, or else its Selection.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/wsdl"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
@@ -11,9 +12,20 @@ type Inbound struct {
 	Line         int
 	Operation    *Operation
 	Starts       bool
-	Variable     *Variable // may be nil
+	Link         *PartnerLink // one of those that have the operation's link name
+	Payload      Payload
 	Correlations []Correlation
 	Exchange     Exchange
+}
+
+// Payload is where an activity keeps a message that it sends or takes.
+type Payload struct {
+	Type     *wsdl.Message // nil without WSDL
+	Variable *Variable     // may be nil without WSDL
+	// Anonymous says that Variable is the activity's own, and has a value only while Copies fill it or
+	// empty it. That is toParts, fromParts, and an element variable for a message (section 10.3.1).
+	Anonymous bool
+	Copies    []*Copy
 }
 
 // Exchange pairs a request with its reply. It stands for one partner link, operation and message
@@ -53,7 +65,7 @@ type Reply struct {
 	Base
 	Operation    *Operation
 	Exchange     Exchange
-	Variable     *Variable   // may be nil
+	Payload      Payload
 	Fault        xmldoc.Name // zero for a normal reply
 	Correlations []Correlation
 }
@@ -67,7 +79,7 @@ type Invoke struct {
 	OneWay        bool
 	Method        string
 	Path          []PathPiece
-	Input, Output *Variable // either may be nil
+	Input, Output Payload
 	// The correlations that apply to the request, and those that apply to the answer.
 	Request, Response []Correlation
 }
@@ -107,7 +119,10 @@ type Correlation struct {
 // Field says where a message holds one value of a correlation set.
 type Field struct {
 	Part  string
-	Query *Expr // from the part's element
+	Query *Expr // from the part's element; nil for the whole of it
+	// Property is the name and Type the type of the value. Both are zero for a set with a w:key.
+	Property xmldoc.Name
+	Type     *schema.Type
 }
 
 // Lookup is one key that a message may find an instance under: the values of these correlations

@@ -3,6 +3,9 @@
 package model
 
 import (
+	"net/url"
+
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/wsdl"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
@@ -13,7 +16,15 @@ const (
 	NamespaceBPELX = "http://schemas.oracle.com/bpel/extension"
 	NamespaceXSD   = "http://www.w3.org/2001/XMLSchema"
 	NamespaceWeir  = "urn:weir:1"
+
+	NamespaceServiceRef     = "http://docs.oasis-open.org/wsbpel/2.0/serviceref"
+	NamespaceAddressing     = "http://www.w3.org/2005/08/addressing"
+	NamespaceAddressing2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
+	NamespaceAddressing2003 = "http://schemas.xmlsoap.org/ws/2003/03/addressing"
 )
+
+// AddressingNamespaces are the versions of WS-Addressing.
+var AddressingNamespaces = []string{NamespaceAddressing, NamespaceAddressing2004, NamespaceAddressing2003}
 
 // Process is one executable process.
 type Process struct {
@@ -26,6 +37,7 @@ type Process struct {
 	Root       *Scope
 	Activities []Activity // by ID
 
+	Schemas   *schema.Set
 	Documents map[string]*xmldoc.Source // by file: every WSDL and XSD that it imports, directly or not
 	Locate    xmldoc.Loader             // resolves a location in one of Documents, as the compiler did
 	Addresses []string                  // the http and https addresses that its literals and WSDL ports spell out
@@ -81,4 +93,13 @@ type PartnerLink struct {
 	Binding             Binding
 	Format              Format
 	URL                 string // empty if a descriptor is to give it
+	// CallsBack says that it has WSDL and a myRole, and is invoked: its calls may be answered by messages.
+	CallsBack bool
+	Endpoint  *Part // holds the service-ref that an instance has given its partnerRole, if it has that role
+}
+
+// IsHTTP reports whether address is an http or https URL with a host.
+func IsHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }

@@ -29,6 +29,7 @@ type Scope struct {
 	// before it, even if they completed first (section 12.5.2).
 	Dependents []ID
 
+	CallsBack           bool // one of its partner links does
 	ExitOnStandardFault bool
 	// Lock is 0 unless it is isolated. Isolated scopes that share a variable have the same lock.
 	Lock int

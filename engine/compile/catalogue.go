@@ -1,0 +1,73 @@
+package compile
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// stockSchema is a well-known schema that a bundle need neither hold nor import.
+type stockSchema struct {
+	namespace string
+	file      string // the last segment of its usual location
+	source    func() *xmldoc.Source
+}
+
+// catalogue has every document that Weir supplies itself.
+var catalogue = []stockSchema{
+	stock(model.NamespaceServiceRef, "ws-bpel_serviceref.xsd", `<element name="service-ref" type="t:ServiceRefType"/>
+		<complexType name="ServiceRefType"><sequence><any namespace="##other" processContents="lax"/></sequence>
+		<attribute name="reference-scheme" type="anyURI"/></complexType>`),
+	stock(model.NamespaceAddressing, "ws-addr.xsd", addressingSchema("AttributedURIType", "RelatesToType",
+		`<element name="ReferenceParameters" type="t:Open" minOccurs="0"/><element name="Metadata" type="t:Open" minOccurs="0"/>`)),
+	stock(model.NamespaceAddressing2004, "ws-addressing-2004.xsd", addressingSchema("AttributedURI", "Relationship",
+		draftProperties+`<element name="ReferenceParameters" type="t:Open" minOccurs="0"/>`+draftService)),
+	stock(model.NamespaceAddressing2003, "ws-addressing.xsd", addressingSchema("AttributedURI", "Relationship", draftProperties+draftService)),
+}
+
+const (
+	draftProperties = `<element name="ReferenceProperties" type="t:Open" minOccurs="0"/>`
+	draftService    = `<element name="PortType" minOccurs="0"/><element name="ServiceName" minOccurs="0"/>`
+)
+
+// addressingSchema is what the versions of WS-Addressing share, with their own names for two types,
+// and with what follows the address in an endpoint reference.
+func addressingSchema(uriType, relationType, afterAddress string) string {
+	const uriContent = `<simpleContent><extension base="anyURI"><anyAttribute processContents="lax"/></extension></simpleContent>`
+	content := fmt.Sprintf(`<complexType name="%[1]s">%[3]s</complexType><complexType name="%[2]s">%[3]s</complexType>
+		<complexType name="Open"><sequence><any processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence></complexType>
+		<complexType name="EndpointReferenceType"><sequence><element name="Address" type="t:%[1]s"/>%[4]s
+		<any namespace="##other" processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence>
+		<anyAttribute namespace="##other" processContents="lax"/></complexType>
+		<element name="RelatesTo" type="t:%[2]s"/>`, uriType, relationType, uriContent, afterAddress)
+	for _, name := range []string{"EndpointReference", "ReplyTo", "From", "FaultTo"} {
+		content += fmt.Sprintf(`<element name=%q type="t:EndpointReferenceType"/>`, name)
+	}
+	for _, name := range []string{"MessageID", "To", "Action"} {
+		content += fmt.Sprintf(`<element name=%q type="t:%s"/>`, name, uriType)
+	}
+	return content
+}
+
+func stock(namespace, file, content string) stockSchema {
+	return stockSchema{namespace, file, sync.OnceValue(func() *xmldoc.Source {
+		source, err := xmldoc.ParseSource("weir/"+file, fmt.Appendf(nil,
+			`<schema xmlns=%q xmlns:t=%[2]q targetNamespace=%[2]q elementFormDefault="qualified">%s</schema>`, model.NamespaceXSD, namespace, content))
+		if err != nil {
+			panic(err)
+		}
+		return source
+	})}
+}
+
+// catalogued is the stock document that a reference means, or nil.
+func catalogued(ref reference) *xmldoc.Source {
+	for _, s := range catalogue {
+		if ref.namespace == s.namespace || ref.namespace == "" && lastSegment(ref.location) == s.file {
+			return s.source()
+		}
+	}
+	return nil
+}

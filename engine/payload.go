@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/engine/xmldoc"
+)
+
+// outgoing makes the message that a reply or an invoke sends, and correlates it.
+func (r *run) outgoing(f *frame, p model.Payload, correlations []model.Correlation) (*Message, *Fault) {
+	if p.Variable == nil {
+		return nil, nil
+	}
+	if p.Anonymous {
+		defer f.clear(p.Variable)
+		if fault := r.copyAll(f, p.Copies, nil); fault != nil {
+			return nil, fault
+		}
+	}
+	m, fault := f.read(p.Variable)
+	if fault != nil {
+		return nil, fault
+	}
+	if p.Type == nil && p.Variable.IsMessage() {
+		m = m.asOneElement(p.Variable.Name)
+	}
+	return m, r.correlate(f, correlations, m)
+}
+
+// incoming puts a message where an activity wants it.
+func (r *run) incoming(f *frame, p model.Payload, m *Message) *Fault {
+	f.write(p.Variable, m)
+	if !p.Anonymous {
+		return nil
+	}
+	defer f.clear(p.Variable)
+	absent := func(c *model.Copy) bool { return m.Part(c.From.Part.Name) == nil }
+	return r.copyAll(f, slices.DeleteFunc(slices.Clone(p.Copies), absent), nil)
+}
+
+func (f *frame) clear(v *model.Variable) {
+	for _, part := range v.Parts {
+		*f.slot(part) = value{}
+	}
+}
+
+// forJSON gives an element that has a schema the numbers, booleans and arrays that its type says,
+// for a partner without WSDL.
+func (r *run) forJSON(v *model.Variable, m *Message) (*Message, *Fault) {
+	if v == nil || v.IsMessage() || !v.Parts[0].Type.IsTypedElement() {
+		return m, nil
+	}
+	root := m.Parts[0].Doc.Root()
+	doc, err := xmldoc.FromJSON(r.process.Schemas.ToJSON(root, v.Parts[0].Type.Schema), "", root.Tag)
+	if err != nil {
+		return nil, BindingFault("", "$"+v.Name+" cannot be sent as JSON: "+err.Error(), "")
+	}
+	return NewMessage(doc), nil
+}
