@@ -97,7 +97,7 @@ func (b builtinTable) addStrings() {
 }
 
 func (b builtinTable) addIntegers() {
-	b.derive("integer", "decimal").lexical = func(s string) bool { return !strings.Contains(s, ".") }
+	b.derive("integer", "decimal").lexical = func(s string) bool { return strings.IndexByte(s, '.') < 0 }
 	for _, row := range []struct{ name, base, least, most string }{
 		{"nonPositiveInteger", "integer", "", "0"},
 		{"negativeInteger", "nonPositiveInteger", "", "-1"},

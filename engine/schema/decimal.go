@@ -13,8 +13,9 @@ type decimal struct {
 
 func parseDecimal(s string) (decimal, bool) {
 	s, negative := cutSign(s)
-	whole, fraction, _ := strings.Cut(s, ".")
-	if whole == "" && fraction == "" || !allDigits(whole) || !allDigits(fraction) {
+	whole := s[:leadingDigits(s)]
+	fraction := strings.TrimPrefix(s[len(whole):], ".")
+	if whole == "" && fraction == "" || leadingDigits(fraction) < len(fraction) {
 		return decimal{}, false
 	}
 	d := decimal{whole: strings.TrimLeft(whole, "0"), fraction: strings.TrimRight(fraction, "0")}
@@ -36,8 +37,6 @@ func leadingDigits(s string) int {
 	}
 	return n
 }
-
-func allDigits(s string) bool { return leadingDigits(s) == len(s) }
 
 func (d decimal) compare(other decimal) int {
 	sign := 1

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ type facet struct {
 	bound    value
 	texts    []string // the enumerations or patterns, as written
 	values   map[key]value
-	patterns []*regexp.Regexp
+	patterns []*expression
 }
 
 // facets gives t those of the restriction e, and returns e's other children.
@@ -93,7 +92,7 @@ func (s site) facet(t *Type, kind facetKind, e *etree.Element) {
 			s.report(e, codeUnsupported, "the pattern %s cannot be used: %v", quote(text), err)
 		} else {
 			f := t.sharedFacet(kind, text)
-			f.patterns = append(f.patterns, compiled)
+			f.patterns = append(f.patterns, newExpression(compiled))
 		}
 	default:
 		mode := slices.Index([]string{"preserve", "replace", "collapse"}, attr(e, "value"))
@@ -136,7 +135,7 @@ func (f *facet) broken(v *value) string {
 			return "must be one of " + listed(f.texts, ", ")
 		}
 	case pattern:
-		if !slices.ContainsFunc(f.patterns, func(p *regexp.Regexp) bool { return p.MatchString(v.text) }) {
+		if !slices.ContainsFunc(f.patterns, func(p *expression) bool { return p.matches(v.text) }) {
 			return "must match " + strings.Join(f.texts, " or ")
 		}
 	default:

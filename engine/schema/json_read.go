@@ -111,7 +111,7 @@ func (sh *shaper) scalar(loose *etree.Element, t *Type) (string, error) {
 		return "", sh.violation(loose, "this string has a character that XML cannot hold, such as a control character: remove it")
 	case digits == "":
 		return text, nil
-	case t != nil && (t.primitive == primitiveDecimal || t.members != nil):
+	case t != nil && (t.primitive == primitiveDecimal || t.members != nil && t.ValidateText(digits) != nil):
 		return withoutExponent(digits), nil
 	default:
 		return digits, nil

@@ -57,6 +57,18 @@ func TestJSONBothWays(t *testing.T) {
 	}
 }
 
+func TestJSONFeedsNestedRepeats(t *testing.T) {
+	t.Parallel()
+	set, root := compileRoot(t, "", rootOf(`<xs:sequence maxOccurs="9"><xs:sequence maxOccurs="9"><xs:element name="a"/></xs:sequence><xs:element name="b"/></xs:sequence>`))
+	doc, err := set.FromJSON([]byte(`{"b":["",""],"a":["",""]}`), "", root.Name, root.Type)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := string(doc.Unmarked()); got != `<r><a/><b/><a/><b/></r>` {
+		t.Error(got)
+	}
+}
+
 func TestJSONRefused(t *testing.T) {
 	t.Parallel()
 	set, root := compileRoot(t, "", orderSchema)

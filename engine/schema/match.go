@@ -24,7 +24,7 @@ type reading []frame
 // matcher follows all readings at once, and so never goes back. Its slices are reused.
 type matcher struct {
 	content   *particle
-	started   bool
+	state     *state // while the table has every step; then now has the readings
 	now, next []reading
 	path      reading
 	seen      []bool // of an all
@@ -33,9 +33,9 @@ type matcher struct {
 	leaves    []*particle
 }
 
-func (m *matcher) start(content *particle) {
-	m.content, m.started, m.now = content, false, m.now[:0]
-	if g := content.group; g.compositor == all {
+func (m *matcher) start(t *Type) {
+	m.content, m.state, m.now = t.children(), t.firstState(), m.now[:0]
+	if g := m.content.group; g.compositor == all {
 		m.seen = slices.Grow(m.seen[:0], len(g.particles))[:len(g.particles)]
 		clear(m.seen)
 	}
@@ -43,11 +43,19 @@ func (m *matcher) start(content *particle) {
 
 // step takes the next child. It gives the leaf that fits, or nil and stays where it was.
 func (m *matcher) step(name xmldoc.Name) *particle {
+	if m.state != nil {
+		for i := range m.state.edges {
+			if e := &m.state.edges[i]; e.name.Local == name.Local && e.name.Space == name.Space {
+				m.state = e.to
+				return e.leaf
+			}
+		}
+	}
 	m.name = name
 	if m.explore(); len(m.next) == 0 {
 		return nil
 	}
-	m.now, m.next, m.started = m.next, m.now, true
+	m.now, m.next = m.next, m.now
 	first := m.now[0]
 	if m.content.group.compositor == all {
 		m.seen[first[0].at] = true
@@ -66,8 +74,11 @@ func (m *matcher) expected() []*particle {
 }
 
 func (m *matcher) explore() {
+	if m.state != nil {
+		m.resume(m.state)
+	}
 	m.next, m.path = m.next[:0], m.path[:0]
-	if !m.started || m.content.group.compositor == all {
+	if len(m.now) == 0 || m.content.group.compositor == all {
 		m.begin(m.content)
 		return
 	}
@@ -149,8 +160,7 @@ func (m *matcher) descend(g *group, from int32) {
 // keep adds the path to the next readings, merged with those that it can be.
 func (m *matcher) keep() {
 	last := len(m.next)
-	m.next = slices.Grow(m.next, 1)[:last+1]
-	m.next[last] = append(m.next[last][:0], m.path...)
+	m.next = appendReading(m.next, m.path)
 	for i := 0; i < last; i++ {
 		if m.next[last].absorb(m.next[i]) {
 			for ; i < last; i++ { // rotated, since each slot keeps its own memory
@@ -191,7 +201,10 @@ func (r reading) absorb(other reading) bool {
 
 // complete reports whether the content may end here.
 func (m *matcher) complete() bool {
-	if !m.started {
+	if m.state != nil {
+		return m.state.complete
+	}
+	if len(m.now) == 0 {
 		return m.content.optional()
 	}
 	if g := m.content.group; g.compositor == all {

@@ -37,9 +37,9 @@ func randomModel(r *rand.Rand, depth int) (model, expression string) {
 }
 
 // accepts also gives the most readings that there were at once.
-func accepts(content *particle, word string) (accepted bool, readings int) {
+func accepts(t *Type, word string) (accepted bool, readings int) {
 	var m matcher
-	m.start(content)
+	m.start(t)
 	for _, letter := range word {
 		if m.step(xmldoc.Name{Local: string(letter)}) == nil {
 			return false, readings
@@ -56,13 +56,15 @@ func TestMatcherAgreesWithRegexp(t *testing.T) {
 		model, expression := randomModel(r, 3)
 		_, root := compileRoot(t, "", rootOf(model))
 		oracle := regexp.MustCompile("^" + expression + "$")
+		tabulated := newExpression(regexp.MustCompile(`\A` + strings.ReplaceAll(expression, "(", "(?:") + `\z`))
 		for range 60 {
 			var word strings.Builder
 			for range r.IntN(6) {
 				word.WriteString(strings.Repeat(pick(r, "a", "b", "c"), 1+r.IntN(3)))
 			}
-			if got, _ := accepts(root.Type.content, word.String()); got != oracle.MatchString(word.String()) {
-				t.Fatalf("%s on %q: got %t", expression, word.String(), got)
+			want := oracle.MatchString(word.String())
+			if got, _ := accepts(root.Type, word.String()); got != want || tabulated.matches(word.String()) != want {
+				t.Fatalf("%s on %q: want %t, and the matcher says %t", expression, word.String(), want, got)
 			}
 		}
 	}
@@ -73,7 +75,7 @@ func TestLargeCountsNeedFewReadings(t *testing.T) {
 	for _, inner := range []string{"2", "1000", "unbounded"} {
 		_, root := compileRoot(t, "", rootOf(`<xs:sequence minOccurs="20000" maxOccurs="100000"><xs:element name="a" maxOccurs="`+inner+`"/></xs:sequence>`))
 		for count, want := range map[int]bool{19_999: false, 20_000: true, 200_001: inner != "2"} {
-			if got, readings := accepts(root.Type.content, strings.Repeat("a", count)); got != want || readings > 4 {
+			if got, readings := accepts(root.Type, strings.Repeat("a", count)); got != want || readings > 4 {
 				t.Errorf("%d of at most %s: got %t, with %d readings", count, inner, got, readings)
 			}
 		}

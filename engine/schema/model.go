@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -90,9 +91,16 @@ type complexType struct {
 	abstract, mixed bool
 	content         *particle // nil if it has no child elements
 	attributes      attributeSet
+	tableOnce       sync.Once
+	table           *state
 	layoutOnce      sync.Once
 	layoutMade      *layout
 }
+
+var noChildren = &particle{max: 1, group: newGroup(sequence, nil)}
+
+// children is t's content model, which may be one that allows nothing.
+func (t *Type) children() *particle { return cmp.Or(t.content, noChildren) }
 
 // Simple reports whether t is a simple type.
 func (t *Type) Simple() bool { return t.text == t }
@@ -169,6 +177,19 @@ type attributeSet struct {
 	byName   map[xmldoc.Name]*attribute
 	required int // how many are
 	wildcard *wildcard
+}
+
+func (s *attributeSet) find(name xmldoc.Name) *attribute {
+	const few = 8 // quicker to read through than to hash a name for
+	if len(s.list) > few {
+		return s.byName[name]
+	}
+	for _, a := range s.list {
+		if a.name.Local == name.Local && a.name.Space == name.Space {
+			return a
+		}
+	}
+	return nil
 }
 
 // add keeps the first attribute of each name.

@@ -108,8 +108,8 @@ func (g *generator) element(depth int, occurs string) string {
 	if g.IntN(8) > 0 {
 		return fmt.Sprintf(`<xs:element name=%q type=%q nillable="%t" %s/>`, g.name(), typ, g.IntN(4) == 0, occurs)
 	}
-	if strings.Contains(occurs, "3") {
-		occurs = "" // libxml2 lets other elements in among those of a counted substitution group
+	if strings.Contains(occurs, "maxOccurs") {
+		occurs = "" // libxml2 lets other elements in among those of a repeating substitution group
 	}
 	head := g.global("element", `type="`+typ+`"`+pick(g.Rand, "", ` abstract="true"`), "")
 	g.global("element", `substitutionGroup="`+head+`"`, "")

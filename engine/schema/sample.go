@@ -78,7 +78,7 @@ func (t *Type) proposals(facets []facet, serial int) (texts []string) {
 	texts = append(texts, nearBounds(facets, serial)...)
 	for _, f := range facets {
 		for _, p := range f.patterns {
-			texts = append(texts, matching(p.String(), size, serial)...)
+			texts = append(texts, matching(p.regexp.String(), size, serial)...)
 		}
 	}
 	return append(texts, "")

@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -15,7 +14,6 @@ var momentLayouts = [...]string{
 }
 
 const (
-	momentFields      = "YMDhms"
 	yearDigitsMax     = 9 // with durationDigitsMax, keeps every count of seconds inside an int64
 	durationDigitsMax = 18
 	secondsPerDay     = 24 * 60 * 60
@@ -46,9 +44,22 @@ func (c *cursor) digits(least, most int) string {
 	return digits
 }
 
-func (c *cursor) number(least, most int) int64 {
-	n, _ := strconv.ParseInt(c.digits(least, most), 10, 64) // digits has judged it
+func (c *cursor) number(least, most int) (n int64) {
+	for _, digit := range []byte(c.digits(least, most)) {
+		n = n*10 + int64(digit-'0')
+	}
 	return n
+}
+
+// pair reads two digits.
+func (c *cursor) pair() int {
+	s := c.rest
+	if len(s) < 2 || s[0]-'0' > 9 || s[1]-'0' > 9 {
+		c.failed = true
+		return 0
+	}
+	c.rest = s[2:]
+	return int(s[0]-'0')*10 + int(s[1]-'0')
 }
 
 func (c *cursor) fraction() string {
@@ -75,10 +86,10 @@ func (c *cursor) zone() (offset int64, zoned bool) {
 	}
 	negative := c.skip('-')
 	c.require(negative || c.skip('+'))
-	hours := c.number(2, 2)
+	hours := c.pair()
 	c.require(c.skip(':'))
-	minutes := c.number(2, 2)
-	offset = (hours*60 + minutes) * 60
+	minutes := c.pair()
+	offset = int64(hours*60+minutes) * 60
 	if c.require(minutes < 60 && offset <= zoneMax); negative {
 		offset = -offset
 	}
@@ -87,29 +98,34 @@ func (c *cursor) zone() (offset int64, zoned bool) {
 
 func (v *value) readMoment() bool {
 	c := cursor{rest: v.text}
-	f := [len(momentFields)]int{1972, 1, 1} // a leap year, for --02-29
+	year, month, day := 1972, 1, 1 // a leap year, for --02-29
+	var clock int64
 	for _, letter := range []byte(momentLayouts[v.typ.primitive]) {
-		switch field := strings.IndexByte(momentFields, letter); {
-		case field < 0:
-			c.require(c.skip(letter))
-		case letter == 'Y':
-			f[field] = c.year()
+		switch letter {
+		case 'Y':
+			year = c.year()
+		case 'M':
+			month = c.pair()
+		case 'D':
+			day = c.pair()
+		case 'h', 'm', 's':
+			field := c.pair()
+			c.require(field < 60)
+			if clock = clock*60 + int64(field); letter == 's' {
+				v.number.fraction = c.fraction()
+			}
 		default:
-			f[field] = int(c.number(2, 2))
-		}
-		if letter == 's' {
-			v.number.fraction = c.fraction()
+			c.require(c.skip(letter))
 		}
 	}
 	offset, zoned := c.zone()
-	day := time.Date(f[0], time.Month(f[1]), f[2], 0, 0, 0, 0, time.UTC)
-	clock := int64((f[3]*60+f[4])*60 + f[5])
-	c.require(f[1] >= 1 && f[1] <= 12 && day.Day() == f[2] && f[4] < 60 && f[5] < 60)
+	midnight := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	c.require(month >= 1 && month <= 12 && midnight.Day() == day)
 	c.require(clock < secondsPerDay || clock == secondsPerDay && v.number.fraction == "")
 	if v.typ.primitive == primitiveTime {
 		clock %= secondsPerDay
 	}
-	v.seconds, v.zoned = day.Unix()+clock-offset, zoned
+	v.seconds, v.zoned = midnight.Unix()+clock-offset, zoned
 	return !c.failed && c.rest == ""
 }
 

@@ -43,7 +43,7 @@ var validators = sync.Pool{New: func() any { return new(validator) }}
 func (s *Set) validate(e *etree.Element, decl *Element) error {
 	v := validators.Get().(*validator)
 	v.set, v.root = s.orEmpty(), e
-	err := v.element(e, decl)
+	err := v.element(e, xmldoc.NameOf(e).Space, decl)
 	if err == nil {
 		err = v.checkIDRefs()
 	}
@@ -52,7 +52,8 @@ func (s *Set) validate(e *etree.Element, decl *Element) error {
 	return err
 }
 
-func (v *validator) element(e *etree.Element, decl *Element) error {
+// element checks e, whose name is in the namespace space.
+func (v *validator) element(e *etree.Element, space string, decl *Element) error {
 	if decl.abstract {
 		return v.violation(e, "this element is abstract: %s", thereAre("substitutes", localNames(decl.concrete())))
 	}
@@ -70,7 +71,7 @@ func (v *validator) element(e *etree.Element, decl *Element) error {
 	case t.text != nil:
 		err = v.simpleContent(e, decl, t.text)
 	default:
-		err = v.complexContent(e, decl, t)
+		err = v.complexContent(e, space, decl, t)
 	}
 	if err != nil || decl.identities == nil {
 		return err
@@ -159,7 +160,7 @@ func (v *validator) attributes(e *etree.Element, t *Type) error {
 var undeclaredAttribute = &attribute{typ: anySimpleType}
 
 func (v *validator) attributeDeclaration(e *etree.Element, name xmldoc.Name, set *attributeSet) (decl *attribute, refusal string) {
-	if decl := set.byName[name]; decl != nil {
+	if decl := set.find(name); decl != nil {
 		return decl, ""
 	}
 	if !set.wildcard.allows(name.Space) {
@@ -198,6 +199,11 @@ func (v *validator) absentAttributes(e *etree.Element, t *Type) error {
 
 // ownText is the text directly in e, and e's first child element, if it has one.
 func ownText(e *etree.Element) (text string, child *etree.Element) {
+	if len(e.Child) == 1 {
+		if only, ok := e.Child[0].(*etree.CharData); ok {
+			return only.Data, nil
+		}
+	}
 	var few [4]string
 	pieces := few[:0]
 	for _, token := range e.Child {

@@ -27,8 +27,8 @@ func (v *validator) text(e *etree.Element, attribute xmldoc.Name, text string, t
 	if text == "" && attribute.Local == "" && p.scope != nil {
 		text, scope = p.text, p.scope
 	}
-	val, err := t.parse(text, scope)
-	if err != nil {
+	var val value
+	if err := val.parse(t, text, scope); err != nil {
 		return err
 	}
 	if p.fixed {
@@ -42,7 +42,7 @@ func (v *validator) text(e *etree.Element, attribute xmldoc.Name, text string, t
 
 const notFixed = "%s must be %s, its fixed value"
 
-func (v *validator) complexContent(e *etree.Element, decl *Element, t *Type) error {
+func (v *validator) complexContent(e *etree.Element, space string, decl *Element, t *Type) error {
 	if decl.fixed {
 		if text, child := ownText(e); child != nil || text != "" && text != decl.text {
 			return v.violation(e, notFixed, quote(xmldoc.Text(e)), quote(decl.text))
@@ -52,12 +52,12 @@ func (v *validator) complexContent(e *etree.Element, decl *Element, t *Type) err
 		v.matchers = append(v.matchers, new(matcher))
 	}
 	m := v.matchers[v.depth]
-	m.start(cmp.Or(t.content, noChildren))
+	m.start(t)
 	v.depth++
 	for _, token := range e.Child {
 		switch token := token.(type) {
 		case *etree.Element:
-			if err := v.child(m, token); err != nil {
+			if err := v.child(m, token, v.childName(token, space)); err != nil {
 				return err
 			}
 		case *etree.CharData:
@@ -74,8 +74,6 @@ func (v *validator) complexContent(e *etree.Element, decl *Element, t *Type) err
 	return nil
 }
 
-var noChildren = &particle{max: 1, group: newGroup(sequence, nil)}
-
 // mostNeeded leaves out the optional leaves, unless all are.
 func mostNeeded(leaves []*particle) []*particle {
 	if needed := slices.DeleteFunc(slices.Clone(leaves), (*particle).optional); len(needed) > 0 {
@@ -84,15 +82,23 @@ func mostNeeded(leaves []*particle) []*particle {
 	return leaves
 }
 
-func (v *validator) child(m *matcher, e *etree.Element) error {
-	name := v.names.NameOf(e)
+// childName saves the search up the tree when e is spelled as its parent is.
+func (v *validator) childName(e *etree.Element, parentSpace string) xmldoc.Name {
+	declares := func(a etree.Attr) bool { return a.Space == "xmlns" || a.Key == "xmlns" }
+	if e.Space == e.Parent().Space && !slices.ContainsFunc(e.Attr, declares) {
+		return xmldoc.Name{Space: parentSpace, Local: e.Tag}
+	}
+	return v.names.NameOf(e)
+}
+
+func (v *validator) child(m *matcher, e *etree.Element, name xmldoc.Name) error {
 	switch leaf := m.step(name); {
 	case leaf == nil:
 		return v.unexpected(e, name, m.expected())
 	case m.crowded():
 		return v.violation(e, "the content model can be read in more than %d ways here, which is the limit: make it unambiguous", readingsMax)
 	case leaf.element != nil:
-		return v.element(e, leaf.element.standIn(name))
+		return v.element(e, name.Space, leaf.element.standIn(name))
 	case leaf.wildcard.process == processSkip:
 		return nil
 	default:
@@ -100,6 +106,6 @@ func (v *validator) child(m *matcher, e *etree.Element) error {
 		if xsiType, _ := instanceAttributes(&v.names, e); decl == nil && xsiType == nil && leaf.wildcard.process == processStrict {
 			return v.violation(e, "no schema declares %s%s", clark(name), strictWildcard)
 		}
-		return v.element(e, cmp.Or(decl, undeclared))
+		return v.element(e, name.Space, cmp.Or(decl, undeclared))
 	}
 }

@@ -25,17 +25,24 @@ const (
 )
 
 func (w whiteSpace) apply(s string) string {
-	if w == collapse {
-		s = xmldoc.TrimSpace(s)
-	}
 	switch {
-	case w == preserve || !strings.ContainsAny(s, "\t\n\r") && (w == replace || !strings.Contains(s, "  ")):
+	case w == preserve || isTidy(s):
 		return s
 	case w == replace:
 		return strings.Map(func(r rune) rune { return max(r, ' ') }, s)
 	default:
 		return strings.Join(strings.FieldsFunc(s, xmldoc.IsSpace), " ")
 	}
+}
+
+// isTidy reports whether the only white space in s is single spaces between words.
+func isTidy(s string) bool {
+	for i, c := range []byte(s) {
+		if c <= ' ' && (c != ' ' || i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
 }
 
 // value is what a text means to a simple type.
@@ -78,14 +85,20 @@ func (t *Type) Canonical(text string) string {
 
 // parse checks text against the simple type t. scope, if there is one, declares its prefixes.
 func (t *Type) parse(text string, scope *etree.Element) (v value, err error) {
-	v = value{typ: t, text: t.whiteSpace.apply(text), scope: scope}
+	err = v.parse(t, text, scope)
+	return v, err
+}
+
+// parse fills in a zero value.
+func (v *value) parse(t *Type, text string, scope *etree.Element) (err error) {
+	v.typ, v.text, v.scope = t, t.whiteSpace.apply(text), scope
 	switch {
 	case t.members != nil:
-		v, err = t.parseUnion(text, scope)
+		*v, err = t.parseUnion(text, scope)
 	case t.item != nil:
 		for item := range fields(v.text) {
 			if _, err := t.item.parse(item, scope); err != nil {
-				return v, err
+				return err
 			}
 		}
 	case !v.read() || t.lexical != nil && !t.lexical(v.text):
@@ -93,12 +106,12 @@ func (t *Type) parse(text string, scope *etree.Element) (v value, err error) {
 	}
 	for at := t; at != nil && err == nil; at = at.base {
 		for i := range at.facets {
-			if rule := at.facets[i].broken(&v); rule != "" {
-				return v, errors.New(quote(v.text) + " " + rule + at.facets[i].source(at))
+			if rule := at.facets[i].broken(v); rule != "" {
+				return errors.New(quote(v.text) + " " + rule + at.facets[i].source(at))
 			}
 		}
 	}
-	return v, err
+	return err
 }
 
 // spellings help with the types whose form is not plain from their name.
