@@ -111,11 +111,15 @@ func (sh *shaper) scalar(loose *etree.Element, t *Type) (string, error) {
 		return "", sh.violation(loose, "this string has a character that XML cannot hold, such as a control character: remove it")
 	case digits == "":
 		return text, nil
-	case t != nil && (t.primitive == primitiveDecimal || t.members != nil && t.ValidateText(digits) != nil):
+	case t != nil && t.refusesExponent(digits):
 		return withoutExponent(digits), nil
 	default:
 		return digits, nil
 	}
+}
+
+func (t *Type) refusesExponent(number string) bool {
+	return t.primitive == primitiveDecimal || t.members != nil && t.ValidateText(number) != nil
 }
 
 // withoutExponent writes a JSON number exactly as a decimal, unless that would be absurdly long.
