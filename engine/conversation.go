@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -23,8 +22,9 @@ func (c Call) MessageID() string {
 	return messageIDPrefix + c.Key + ":" + strconv.FormatUint(c.conversation, 10)
 }
 
-// relation is what a RelatesTo says. It is zero unless that is the MessageID of a Call.
+// relation is what a message's RelatesTo says, if that has the form of a Call's MessageID.
 type relation struct {
+	exists       bool
 	instance     uuid.UUID
 	conversation uint64
 }
@@ -34,16 +34,15 @@ func (m *Message) relation() relation {
 		return relation{}
 	}
 	rest, ours := strings.CutPrefix(m.Addressing.RelatesTo, messageIDPrefix)
-	key, number, _ := strings.Cut(rest, ":")
-	instance, idErr := uuid.Parse(key[:max(0, strings.LastIndexByte(key, '-'))])
-	conversation, numberErr := strconv.ParseUint(cmp.Or(number, "0"), 10, 64)
-	if !ours || idErr != nil || numberErr != nil {
+	if !ours {
 		return relation{}
 	}
-	return relation{instance, conversation}
+	// What does not parse is zero, and relates to no instance.
+	key, number, _ := strings.Cut(rest, ":")
+	instance, _ := uuid.Parse(key[:max(0, strings.LastIndexByte(key, '-'))])
+	conversation, _ := strconv.ParseUint(number, 10, 64)
+	return relation{true, instance, conversation}
 }
-
-func (rel relation) exists() bool { return rel != relation{} }
 
 func relationKey(p *model.Process, instance uuid.UUID) Key {
 	return Key(p.Routing + "@" + instance.String())
@@ -62,21 +61,12 @@ func (f *frame) conversation(link *model.PartnerLink) uint64 {
 }
 
 // admits reports whether what a message relates to lets the activity in, waiting in f, take it.
-// A callback for another instance needs a correlation set to vouch for it.
 func (r *run) admits(rel relation, f *frame, in *model.Inbound) bool {
-	switch {
-	case !rel.exists():
+	if !rel.exists {
 		return true
-	case rel.instance == r.id:
-		conversation := f.conversation(in.Link)
-		return conversation == 0 || conversation == rel.conversation
 	}
-	for _, c := range in.Correlations {
-		if c.Initiate != model.InitiateYes && f.setValue(c.Set) != "" {
-			return true
-		}
-	}
-	return false
+	conversation := f.conversation(in.Link)
+	return rel.instance == r.id && (conversation == 0 || conversation == rel.conversation)
 }
 
 // followReplyTo points a link's partner role at the address that a message on it asks for.

@@ -146,16 +146,14 @@ func (t *assignment) copyToSimple(from *source, to *model.Part) *Fault {
 // declared with, and with neither it takes the source's.
 func (t *assignment) copyToWhole(c *model.Copy, from *source) *Fault {
 	part := c.To.Part
-	name, own := part.Type.Element, xmldoc.NameOf(from.element())
-	if held := t.frame.slot(part); keepsName(c) {
-		name = own
-	} else if held.initialised() {
+	name := part.Type.Element
+	if held := t.frame.slot(part); held.initialised() && !keepsName(c) {
 		name = xmldoc.NameOf(held.doc.Root())
 	}
-	switch {
-	case keepsName(c) && !part.Type.Admits(t.run.process.Schemas, own):
+	switch renamed := name.Local != "" && name != xmldoc.NameOf(from.element()); {
+	case renamed && keepsName(c) && !part.Type.Admits(t.run.process.Schemas, xmldoc.NameOf(from.element())):
 		return wrongElement(part)
-	case name.Local != "" && name != own:
+	case renamed && !keepsName(c):
 		root := xmldoc.NewElement(name)
 		xmldoc.ReplaceContent(root, from.element())
 		t.adopt(part, root)

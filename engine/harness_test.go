@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"strings"
@@ -26,13 +27,20 @@ const header = `<process name="P" targetNamespace="urn:test" xmlns="` + model.Na
 var shorthand = strings.NewReplacer(
 	"<START/>", `<receive partnerLink="c" operation="start" createInstance="yes"/>`,
 	"<START ", `<receive partnerLink="c" operation="start" createInstance="yes" `, "</START>", "</receive>",
+	"<ORDER ", `<receive partnerLink="shop" operation="order" createInstance="yes" `, "</ORDER>", "</receive>",
 	"<ANY ", `<variable type="xsd:anyType" `,
 )
 
 // build compiles the content of a process whose caller is the partner link c, and whose partner is p.
+// If it begins with <SHOP/>, it has shopHeader too.
 func build(t testing.TB, content string) *model.Process {
 	t.Helper()
-	result := compile.Bundle(compile.Files{"p.bpel": []byte(header + shorthand.Replace(content) + "</process>")})
+	files, head := compile.Files{}, header
+	if rest, typed := strings.CutPrefix(content, "<SHOP/>"); typed {
+		files, head, content = shopFiles(), strings.Replace(header, "<partnerLinks>", shopHeader, 1), rest
+	}
+	files["p.bpel"] = []byte(head + shorthand.Replace(content) + "</process>")
+	result := compile.Bundle(files)
 	if len(result.Errors) > 0 {
 		t.Fatalf("compiling: %v\n%s", result.Errors, content)
 	}
@@ -41,13 +49,15 @@ func build(t testing.TB, content string) *model.Process {
 
 // world plays the dispatcher and the store for one instance.
 type world struct {
-	t         testing.TB
-	process   *model.Process
-	instance  *engine.Instance
-	now       time.Time
-	dehydrate bool // after every step
-	stored    map[uuid.UUID][]byte
-	observe   func(engine.Effects)
+	t          testing.TB
+	process    *model.Process
+	instance   *engine.Instance
+	now        time.Time
+	dehydrate  bool // after every step
+	stored     map[uuid.UUID][]byte
+	observe    func(engine.Effects)
+	partnerURL func(*model.PartnerLink) string
+	called     []engine.Call // every one that has been shown
 }
 
 func newWorld(t testing.TB, p *model.Process, dehydrate bool) *world {
@@ -77,16 +87,26 @@ func body(root, text string) *engine.Message {
 
 // delivery stores a message, whose ID is its number.
 func (w *world) delivery(operation, text string) engine.Delivery {
-	m := body(operation, text)
+	op := w.operation(operation)
+	var m *engine.Message
+	if op.Signature == nil {
+		m = body(operation, text)
+	} else {
+		m = w.typedBody(op.Signature.Input, text)
+	}
 	binary.BigEndian.PutUint32(m.ID[:], uint32(len(w.stored)+1))
 	w.stored[m.ID] = m.Encode()
-	return engine.Delivery{Operation: w.process.Operation("c", operation), Message: m}
+	return engine.Delivery{Operation: op, Message: m}
+}
+
+func (w *world) operation(name string) *model.Operation {
+	return cmp.Or(w.process.Operation("c", name), w.process.Operation("shop", name), w.process.Operation("supplier", name))
 }
 
 // step reports whether the event was awaited.
 func (w *world) step(cause engine.Cause) bool {
 	w.t.Helper()
-	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause})
+	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause, BaseURL: "http://weir.test/", PartnerURL: w.partnerURL})
 	if errors.Is(err, engine.ErrNotAwaited) {
 		return false
 	}

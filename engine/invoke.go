@@ -15,13 +15,15 @@ func (a *invoke) run(r *run, f *frame) outcome {
 	if fault != nil {
 		return endedBy(fault)
 	}
+	target := targetOf(*f.slot(a.PartnerLink.Endpoint))
+	if target == nil && r.partnerURL != nil {
+		if _, fault := r.ownAddress(a.PartnerLink); fault != nil {
+			return endedBy(fault)
+		}
+	}
 	request, fault := r.outgoing(f, a.Input, a.Request)
 	if fault == nil && a.Signature == nil && a.PartnerLink.Format == model.JSON {
 		request, fault = r.forJSON(a.Input.Variable, request)
-	}
-	target := targetOf(*f.slot(a.PartnerLink.Endpoint))
-	if fault == nil && target == nil && r.partnerURL != nil {
-		_, fault = r.ownAddress(a.PartnerLink)
 	}
 	if fault != nil {
 		return endedBy(fault)

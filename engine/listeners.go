@@ -87,7 +87,7 @@ func (r *run) candidates(in *model.Inbound, values []string, rel relation) iter.
 		for i, value := range values {
 			filings = append(filings, filing{inbound: in, correlation: i, value: value})
 		}
-		if called := (filing{inbound: in, conversation: rel.conversation}); rel.instance == r.id && rel.conversation != 0 && r.listeners.frames[called] != nil {
+		if called := (filing{inbound: in, conversation: rel.conversation}); rel.conversation != 0 && r.listeners.frames[called] != nil {
 			filings = []filing{called}
 		}
 		for _, at := range filings {

@@ -39,8 +39,8 @@ func (k keyText) key(p *model.Process, op *model.Operation) Key {
 }
 
 // Route gives the keys under which a message may find a running instance, most specific first.
-// It gives none if the message can only start one. A message that no activity could take, for lack
-// of a correlation value, is an Invalid problem.
+// It gives none if the message can only start one, and a callback has only that of the instance
+// that called. A message that no activity could take, for lack of a correlation value, is an Invalid problem.
 func Route(p *model.Process, op *model.Operation, m *Message) ([]Key, error) {
 	var fault *Fault
 	for _, in := range op.Inbounds {
@@ -56,14 +56,13 @@ func Route(p *model.Process, op *model.Operation, m *Message) ([]Key, error) {
 		return nil, problem.New(problem.Invalid, "correlation_value_missing",
 			"operation %s of process %s cannot take this message: %s; %s", op.Name, p.Name, fault.Detail, hint)
 	}
-	var keys []Key
-	rel := m.relation()
-	if rel.exists() && len(op.Lookups) > 0 {
-		keys = append(keys, relationKey(p, rel.instance))
+	if rel := m.relation(); rel.exists && len(op.Lookups) > 0 {
+		return []Key{relationKey(p, rel.instance)}, nil
 	}
+	var keys []Key
 	for _, lookup := range op.Lookups {
 		values, fault := correlationValues(lookup, m)
-		if fault != nil || len(lookup) == 0 && rel.exists() {
+		if fault != nil {
 			continue
 		}
 		text := make(keyText, 0, keyBytesMax)

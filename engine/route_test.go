@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -73,5 +74,29 @@ func TestRoutingChangesOnlyWithTheKeys(t *testing.T) {
 		if got := build(t, strings.Replace(conversation, edit.old, edit.new, 1)).Routing; (got == original) != edit.same {
 			t.Errorf("with %s, the routing is the same: %v", edit.new, !edit.same)
 		}
+	}
+}
+
+func TestCallbacksFindTheirBranchesAmongMany(t *testing.T) {
+	t.Parallel()
+	const branches = 50 // enough for the listeners to be indexed
+	w := newWorld(t, build(t, `<SHOP/><variables><variable name="in" messageType="t:Order"/></variables>
+		<sequence><receive partnerLink="shop" operation="submit" createInstance="yes" variable="in"/>
+		<forEach counterName="i" parallel="yes"><startCounterValue>1</startCounterValue><finalCounterValue>`+strconv.Itoa(branches)+`</finalCounterValue><scope>
+		<partnerLinks><partnerLink name="supplier" partnerLinkType="t:Trade" myRole="buyer" partnerRole="shop"/></partnerLinks>
+		<variables><variable name="out" element="t:total"/></variables>
+		<sequence><invoke partnerLink="supplier" operation="submit" inputVariable="in"/><receive partnerLink="supplier" operation="priced" variable="out"/>
+		<if><condition>$out != $i</condition><exit/></if></sequence></scope></forEach></sequence>`), false)
+	w.settle(w.delivery("submit", "<t:order/>"))
+	w.called = w.instance.Calls(w.process)
+	for _, call := range w.called {
+		w.settle(engine.Answer{Call: call.ID})
+	}
+	for i := range branches {
+		number := strconv.Itoa(i*7%branches + 1)
+		w.settle(w.delivery("priced", "<t:total>"+number+"</t:total><relatesTo>"+number+"</relatesTo>"))
+	}
+	if status := w.instance.Status(); status != engine.Completed {
+		t.Errorf("the instance is %s", status)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
@@ -60,7 +61,14 @@ func play(t *testing.T, script string, dehydrate bool) string {
 	head, commands, _ := strings.Cut(script, "\n> ")
 	_, content, _ := strings.Cut(head, "\n")
 	p := &player{world: newWorld(t, build(t, content), dehydrate)}
-	p.observe = p.transcribe
+	if p.observe = p.transcribe; len(p.process.Documents) > 0 {
+		p.partnerURL = func(link *model.PartnerLink) string {
+			if link.Binding == model.REST {
+				return "http://rest.test"
+			}
+			return link.URL
+		}
+	}
 	p.out.WriteString(head + "\n")
 	for line := range strings.Lines("> " + commands) {
 		if command, ok := strings.CutPrefix(strings.TrimSpace(line), "> "); ok {
@@ -115,11 +123,13 @@ func (p *player) run(command string) {
 			return
 		}
 	case "answer":
-		cause = engine.Answer{Call: p.callTo(subject), Message: body(subject, rest)}
+		cause = p.answer(p.callTo(subject), rest)
+	case "defer":
+		cause = engine.Defer{Call: p.callTo(subject).ID, Until: p.now.Add(check(time.ParseDuration(rest)))}
 	case "outage":
-		cause = engine.Answer{Call: p.callTo(subject), Fault: engine.RemoteFault("503", "the partner is down", "try later")}
+		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.RemoteFault("503", "the partner is down", "try later")}
 	case "reject":
-		cause = engine.Answer{Call: p.callTo(subject), Fault: engine.BindingFault("404", "no such thing", "")}
+		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.BindingFault("404", "no such thing", "")}
 	case "repair":
 		cause = engine.Repair{Activity: p.instance.Parked(p.process)[0].ID, Action: engine.RepairAction(subject), Note: rest}
 	case "terminate":
@@ -153,14 +163,14 @@ func (p *player) route(operation, text string) engine.Cause {
 	return nil
 }
 
-// callTo finds the oldest call of an operation, or gives an ID that is none.
-func (p *player) callTo(operation string) engine.CallID {
-	for _, call := range p.instance.Calls(p.process) {
+// callTo finds the oldest call of an operation, or else one that was shown earlier, or else none.
+func (p *player) callTo(operation string) engine.Call {
+	for _, call := range append(p.instance.Calls(p.process), p.called...) {
 		if call.Operation == operation {
-			return call.ID
+			return call
 		}
 	}
-	return 0
+	return engine.Call{}
 }
 
 func (p *player) show(what, subject string) {
@@ -176,6 +186,10 @@ func (p *player) show(what, subject string) {
 		}
 	case "calls":
 		for _, call := range p.instance.Calls(p.process) {
+			if p.called = append(p.called, call); call.Signature != nil || call.Target != nil {
+				p.say("%s", showCall(call))
+				continue
+			}
 			_, key, _ := strings.Cut(call.Key, "000000000000")
 			p.say("%s %s key %s %s", call.Method, call.Path, key, asJSON(call.Message))
 		}
@@ -184,7 +198,7 @@ func (p *player) show(what, subject string) {
 			p.say("%s, %s since %s after %d: %s", a.Activity, a.Reason, a.Since.Sub(epoch), a.Attempts, a.Detail)
 		}
 	case "example":
-		p.say("%s", asJSON(engine.Example(p.process, p.process.Operation("c", subject))))
+		p.say("%s", asJSON(engine.Example(p.process, p.operation(subject))))
 	default:
 		p.t.Fatalf("unknown command %q", what)
 	}

@@ -36,19 +36,15 @@ const (
 // and with what follows the address in an endpoint reference.
 func addressingSchema(uriType, relationType, afterAddress string) string {
 	const uriContent = `<simpleContent><extension base="anyURI"><anyAttribute processContents="lax"/></extension></simpleContent>`
-	content := fmt.Sprintf(`<complexType name="%[1]s">%[3]s</complexType><complexType name="%[2]s">%[3]s</complexType>
+	return fmt.Sprintf(`<complexType name="%[1]s">%[3]s</complexType><complexType name="%[2]s">%[3]s</complexType>
 		<complexType name="Open"><sequence><any processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence></complexType>
 		<complexType name="EndpointReferenceType"><sequence><element name="Address" type="t:%[1]s"/>%[4]s
 		<any namespace="##other" processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence>
 		<anyAttribute namespace="##other" processContents="lax"/></complexType>
+		<element name="EndpointReference" type="t:EndpointReferenceType"/><element name="ReplyTo" type="t:EndpointReferenceType"/>
+		<element name="From" type="t:EndpointReferenceType"/><element name="FaultTo" type="t:EndpointReferenceType"/>
+		<element name="MessageID" type="t:%[1]s"/><element name="To" type="t:%[1]s"/><element name="Action" type="t:%[1]s"/>
 		<element name="RelatesTo" type="t:%[2]s"/>`, uriType, relationType, uriContent, afterAddress)
-	for _, name := range []string{"EndpointReference", "ReplyTo", "From", "FaultTo"} {
-		content += fmt.Sprintf(`<element name=%q type="t:EndpointReferenceType"/>`, name)
-	}
-	for _, name := range []string{"MessageID", "To", "Action"} {
-		content += fmt.Sprintf(`<element name=%q type="t:%s"/>`, name, uriType)
-	}
-	return content
 }
 
 func stock(namespace, file, content string) stockSchema {

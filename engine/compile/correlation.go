@@ -19,7 +19,7 @@ type setUse struct {
 
 func (c *compiler) declareSet(n *node) {
 	s := c.at.scope
-	set := &model.CorrelationSet{Name: n.requiredName("name"), Scope: s, Slot: len(s.Sets)}
+	set := &model.CorrelationSet{Name: n.declaredName(), Scope: s, Slot: len(s.Sets)}
 	use := &setUse{key: c.key(n)}
 	for name := range strings.FieldsSeq(n.attr("properties")) {
 		use.properties = append(use.properties, c.propertyField(n, n.qnameIn("properties", name)))

@@ -17,13 +17,7 @@ func (c *compiler) checkDefinitions() {
 		c.reportRepeat(first, second, repeat.Kind, repeat.Name)
 	}
 	for _, t := range c.wsdl.PortTypes {
-		seen := map[string]bool{}
-		for _, op := range t.Operations {
-			if seen[op.Name] {
-				c.nodeIn(t.Source, op.Element).errorf("SA00002", "port type %s has two operations named %s; rename one", t.Name.Local, op.Name)
-			}
-			seen[op.Name] = true
-		}
+		c.checkPortType(t)
 	}
 	for _, p := range c.wsdl.Properties {
 		if (p.Type.Local == "") == (p.ElementName.Local == "") {
@@ -35,6 +29,38 @@ func (c *compiler) checkDefinitions() {
 	}
 	for _, port := range c.wsdl.Ports {
 		c.noteAddress(port.Address)
+	}
+	c.checkActions()
+}
+
+func (c *compiler) checkPortType(t *wsdl.PortType) {
+	seen := map[string]bool{}
+	for _, op := range t.Operations {
+		n := c.nodeIn(t.Source, op.Element)
+		if op.Solicits {
+			n.errorf("SA00001", "operation %s begins with an output, which a process can neither offer nor call; put its input first, or remove it", op.Name)
+		}
+		if seen[op.Name] {
+			n.errorf("SA00002", "port type %s has two operations named %s; rename one", t.Name.Local, op.Name)
+		}
+		seen[op.Name] = true
+	}
+}
+
+// checkActions finds operations that two documents define in conflict. An operation's name belongs to
+// its port type, so it takes more than that: the same namespace and SOAP action too, with another input.
+func (c *compiler) checkActions() {
+	first := map[[3]string]*wsdl.Operation{}
+	for _, port := range c.wsdl.Ports {
+		t := port.Binding.PortType
+		for name, bound := range port.Binding.Operations {
+			identity := [3]string{t.Name.Space, name, bound.Action}
+			if other := first[identity]; other == nil {
+				first[identity] = bound.Operation
+			} else if bound.Action != "" && other.PortType.Source != t.Source && other.Input != bound.Input {
+				c.reportRepeat(c.nodeIn(other.PortType.Source, other.Element), c.nodeIn(t.Source, bound.Element), "operation", xmldoc.Name{Local: name})
+			}
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ type exchange struct {
 }
 
 func (c *compiler) declareExchange(n *node) {
-	exchangeKind.declare(n, n.requiredName("name"), c.at.scope)
+	exchangeKind.declare(n, n.declaredName(), c.at.scope)
 }
 
 func (c *compiler) declareDefaultExchange() { exchangeKind.put(c.at, "", c.at.scope) }

@@ -50,8 +50,9 @@ func (c *compiler) imports(process *node) {
 	for _, n := range process.all("import") {
 		im.processImport(n)
 	}
-	for i := 0; i < len(im.unlocated); i++ { // the list may grow
-		if ref := im.unlocated[i]; !im.namespaces[ref.namespace] {
+	for len(im.unlocated) > 0 {
+		ref := im.unlocated[0]
+		if im.unlocated = im.unlocated[1:]; !im.namespaces[ref.namespace] {
 			// If there is none, whatever needs a name from it says so.
 			if source, err := c.library.find(ref); err == nil {
 				im.add(source, true)
@@ -96,9 +97,9 @@ func (im *importer) processImport(n *node) {
 	case root.Space != ref.language:
 		n.errorf("SA00013", "the importType does not fit %s; write importType=%q", source.File, root.Space)
 	}
-	switch {
-	case ref.namespace == target:
-	case ref.namespace == "":
+	switch ref.namespace {
+	case target:
+	case "":
 		n.errorf("SA00012", "the import names no namespace, and %s has one; add namespace=%q", source.File, target)
 	default:
 		n.errorf("SA00011", "the target namespace of %s is %q, and not %q; make the two agree", source.File, target, ref.namespace)

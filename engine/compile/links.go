@@ -17,7 +17,7 @@ func (c *compiler) declareLinks(n *node, flow *model.Flow) {
 	c.at.names = &names{}
 	for _, declaration := range n.list("links", "link") {
 		l := &link{
-			Link:        &model.Link{Name: declaration.requiredName("name"), Flow: flow, Slot: len(flow.Links)},
+			Link:        &model.Link{Name: declaration.declaredName(), Flow: flow, Slot: len(flow.Links)},
 			declaration: declaration, flow: c.at,
 		}
 		if linkKind.declare(declaration, l.Name, l) {

@@ -77,13 +77,11 @@ func (n *node) need(name string) *node {
 	return n.child(name)
 }
 
-// needAny is all for children of which there must be one at least.
-func (n *node) needAny(name string) []*node {
-	found := n.all(name)
-	if len(found) == 0 {
+// needAny checks that there is a child of that name.
+func (n *node) needAny(name string) {
+	if len(n.all(name)) == 0 {
 		n.errorf(codeInvalid, "<%s> needs a <%s>", n.name, name)
 	}
-	return found
 }
 
 // list claims the items inside an optional wrapper, such as each variable in variables.
@@ -133,7 +131,7 @@ func (n *node) ncName(attr, value string) string {
 	return value
 }
 
-func (n *node) requiredName(attr string) string { return n.ncName(attr, n.required(attr)) }
+func (n *node) declaredName() string { return n.ncName("name", n.required("name")) }
 
 // oneOf reads an attribute that has a fixed set of values. It is fallback if absent or wrong.
 func (n *node) oneOf(name, fallback string, allowed ...string) string {

@@ -13,7 +13,7 @@ import (
 
 func (c *compiler) declarePartnerLink(n *node) {
 	link := &model.PartnerLink{
-		Name: n.requiredName("name"), Line: n.line, Scope: c.at.scope,
+		Name: n.declaredName(), Line: n.line, Scope: c.at.scope,
 		MyRole: n.attr("myRole"), PartnerRole: n.attr("partnerRole"), URL: n.attr("w:url"),
 	}
 	if link.URL != "" {
@@ -69,12 +69,6 @@ func (c *compiler) access(n *node, linkType *wsdl.LinkType, role string) *wsdl.A
 	}
 	if role == "" || portType == nil {
 		return nil
-	}
-	for _, op := range portType.Operations {
-		if op.Solicits {
-			c.nodeIn(portType.Source, op.Element).errorf("SA00001",
-				"operation %s begins with an output, which a process can neither offer nor call; put its input first, or remove it", op.Name)
-		}
 	}
 	access := c.wsdl.Access(portType)
 	if best := access.Bindings[0]; best.Encoded {
