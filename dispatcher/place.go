@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
 )
 
 // SOAPPath is where a process is served over SOAP. A partner link's name follows it.
@@ -19,6 +20,31 @@ func SOAPPath(domain, process string) string {
 
 // localOrigin stands for this cluster in the ReplyTo of a call that never leaves it.
 const localOrigin = "weir://local"
+
+// MyRole is where a link's own role is served. An operation's name follows a REST address.
+func (r *run) MyRole(link *model.PartnerLink) string {
+	if link.Binding == model.REST {
+		return fmt.Sprintf("%s/api/v1/domains/%s/processes/%s/operations", r.d.url, r.version.Domain, url.PathEscape(r.version.Model.Name))
+	}
+	return r.d.url + SOAPPath(r.version.Domain, r.version.Model.Name) + url.PathEscape(link.Name)
+}
+
+// PartnerRole is the address that a link is deployed with.
+func (r *run) PartnerRole(link *model.PartnerLink) string {
+	endpoint := r.d.catalog.Current().Endpoint(r.version, link)
+	if endpoint.Process == "" {
+		return endpoint.URL
+	}
+	return localOrigin + SOAPPath(r.named(endpoint.Process))
+}
+
+// named splits a partner's process setting.
+func (r *run) named(setting string) (domain, process string) {
+	if domain, process, qualified := strings.Cut(setting, "/"); qualified {
+		return domain, process
+	}
+	return r.version.Domain, setting
+}
 
 // placeCalls works out where each of the instance's calls goes. It settles those that need no
 // network, and returns those that are for partners.
@@ -63,7 +89,7 @@ func (r *run) place(call engine.Call) (adapters.Call, engine.Cause, error) {
 	view := r.d.catalog.Current()
 	placed.Endpoint = view.Endpoint(r.version, call.PartnerLink)
 	if call.OneWay && call.PartnerLink.Mine != nil {
-		placed.ReplyTo = r.baseURL() + url.PathEscape(call.PartnerLink.Name)
+		placed.ReplyTo = r.MyRole(call.PartnerLink)
 	}
 	var refusal error
 	address := placed.URL
@@ -106,7 +132,7 @@ func (r *run) mayCall(call adapters.Call, to target, addressAllowed bool) bool {
 type target struct{ domain, process, link, operation string }
 
 var (
-	soapAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/soap/([^/?]+)/([^/?]+)/([^/?]+)/?$`)
+	soapAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/soap/([^/?]+)/([^/?]+)/([^/?]*)/?$`)
 	restAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/api/v1/domains/([^/?]+)/processes/([^/?]+)/operations/([^/?]+)(?:\?partnerLink=([^&]+))?$`)
 )
 
@@ -114,10 +140,7 @@ var (
 func (r *run) localTarget(call adapters.Call, address string) (to target, local bool) {
 	to.operation = call.Operation
 	if call.Target == nil && call.Endpoint.Process != "" {
-		var named bool
-		if to.domain, to.process, named = strings.Cut(call.Endpoint.Process, "/"); !named {
-			to.domain, to.process = r.version.Domain, call.Endpoint.Process
-		}
+		to.domain, to.process = r.named(call.Process)
 		return to, true
 	}
 	if !strings.Contains(address, "/soap/") && !strings.Contains(address+call.Path, "/api/v1/domains/") {

@@ -25,7 +25,6 @@ type run struct {
 	mail, stop chan struct{}
 
 	version *domains.Version
-	base    string // see baseURL
 	inst    *engine.Instance
 	row     dehydration.Instance // as last stored
 	keys    []uuid.UUID          // as last stored
@@ -246,16 +245,8 @@ func (r *run) offer(cause engine.Cause) error {
 	return nil
 }
 
-// baseURL, with a partner link's name after it, is where the link's myRole is served.
-func (r *run) baseURL() string {
-	if r.base == "" {
-		r.base = r.d.url + SOAPPath(r.version.Domain, r.version.Model.Name)
-	}
-	return r.base
-}
-
 func (r *run) step(cause engine.Cause) error {
-	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause, BaseURL: r.baseURL()})
+	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause, Addresses: r})
 	if err == nil {
 		r.draft.add(effects)
 	}

@@ -77,10 +77,7 @@ func targetOf(held value) *Addressing {
 
 // ownAddress is where a link leads while nothing has set it.
 func (r *run) ownAddress(link *model.PartnerLink) (string, *Fault) {
-	address := link.URL
-	if r.partnerURL != nil {
-		address = r.partnerURL(link)
-	}
+	address := r.addresses.PartnerRole(link)
 	if address == "" {
 		return "", newFault(uninitializedPartnerRole,
 			"partner link %s has no address; assign one to it first, or give it a url in the descriptor", link.Name)
@@ -91,7 +88,7 @@ func (r *run) ownAddress(link *model.PartnerLink) (string, *Fault) {
 // referenceTo is the from-spec of a partner link.
 func (r *run) referenceTo(f *frame, role model.Role) (value, *Fault) {
 	if role.Mine {
-		return (&Addressing{ReplyTo: r.baseURL + role.Link.Name}).reference(), nil
+		return (&Addressing{ReplyTo: r.addresses.MyRole(role.Link)}).reference(), nil
 	}
 	if held := *f.slot(role.Link.Endpoint); held.initialised() {
 		return held, nil

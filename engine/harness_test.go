@@ -49,15 +49,23 @@ func build(t testing.TB, content string) *model.Process {
 
 // world plays the dispatcher and the store for one instance.
 type world struct {
-	t          testing.TB
-	process    *model.Process
-	instance   *engine.Instance
-	now        time.Time
-	dehydrate  bool // after every step
-	stored     map[uuid.UUID][]byte
-	observe    func(engine.Effects)
-	partnerURL func(*model.PartnerLink) string
-	called     []engine.Call // every one that has been shown
+	t         testing.TB
+	process   *model.Process
+	instance  *engine.Instance
+	now       time.Time
+	dehydrate bool // after every step
+	stored    map[uuid.UUID][]byte
+	observe   func(engine.Effects)
+	called    []engine.Call // every one that has been shown
+}
+
+func (*world) MyRole(link *model.PartnerLink) string { return "http://weir.test/" + link.Name }
+
+func (*world) PartnerRole(link *model.PartnerLink) string {
+	if link.Binding == model.REST {
+		return "http://rest.test"
+	}
+	return link.URL
 }
 
 func newWorld(t testing.TB, p *model.Process, dehydrate bool) *world {
@@ -106,7 +114,7 @@ func (w *world) operation(name string) *model.Operation {
 // step reports whether the event was awaited.
 func (w *world) step(cause engine.Cause) bool {
 	w.t.Helper()
-	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause, BaseURL: "http://weir.test/", PartnerURL: w.partnerURL})
+	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause, Addresses: w})
 	if errors.Is(err, engine.ErrNotAwaited) {
 		return false
 	}

@@ -16,7 +16,8 @@ func (a *invoke) run(r *run, f *frame) outcome {
 		return endedBy(fault)
 	}
 	target := targetOf(*f.slot(a.PartnerLink.Endpoint))
-	if target == nil && r.partnerURL != nil {
+	// Without WSDL the call fails instead, and so is parked until someone gives the link an address.
+	if target == nil && a.Signature != nil {
 		if _, fault := r.ownAddress(a.PartnerLink); fault != nil {
 			return endedBy(fault)
 		}

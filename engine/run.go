@@ -9,13 +9,11 @@ import (
 // run is one step in progress.
 type run struct {
 	*Instance
-	process *model.Process
-	now     time.Time
-	turns   int // how many are left
-	effects Effects
-	// As in the Event.
-	baseURL    string
-	partnerURL func(*model.PartnerLink) string
+	process   *model.Process
+	now       time.Time
+	turns     int // how many are left
+	effects   Effects
+	addresses Addresses
 	// Reused by every expression and every assign.
 	env        variables
 	assignment assignment

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/weir-engine/weir/engine"
-	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
@@ -61,14 +60,7 @@ func play(t *testing.T, script string, dehydrate bool) string {
 	head, commands, _ := strings.Cut(script, "\n> ")
 	_, content, _ := strings.Cut(head, "\n")
 	p := &player{world: newWorld(t, build(t, content), dehydrate)}
-	if p.observe = p.transcribe; len(p.process.Documents) > 0 {
-		p.partnerURL = func(link *model.PartnerLink) string {
-			if link.Binding == model.REST {
-				return "http://rest.test"
-			}
-			return link.URL
-		}
-	}
+	p.observe = p.transcribe
 	p.out.WriteString(head + "\n")
 	for line := range strings.Lines("> " + commands) {
 		if command, ok := strings.CutPrefix(strings.TrimSpace(line), "> "); ok {

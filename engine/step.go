@@ -31,14 +31,18 @@ var ErrNotAwaited = errors.New("the instance does not wait for this event")
 
 // Event is one thing that happens to an instance. It carries all that a step may know of the world.
 type Event struct {
-	At    time.Time
-	Seed  uint64 // for functions that give random values
-	Cause Cause
-	// BaseURL, followed by the name of a partner link, is the address of that link's myRole.
-	BaseURL string
-	// PartnerURL gives the address that a link is deployed with, or "" if it has none. If it is
-	// nil, that is the link's URL, and a call is made even without one.
-	PartnerURL func(*model.PartnerLink) string
+	At        time.Time
+	Seed      uint64 // for functions that give random values
+	Cause     Cause
+	Addresses Addresses
+}
+
+// Addresses says where a process is deployed.
+type Addresses interface {
+	// MyRole is where a link's own role is served.
+	MyRole(link *model.PartnerLink) string
+	// PartnerRole is the address that a link is deployed with, or "" if it has none.
+	PartnerRole(link *model.PartnerLink) string
 }
 
 // Cause is a Delivery, Answer, Defer, Tick, Continue, Terminate or Repair.
@@ -73,7 +77,7 @@ func Step(p *model.Process, inst *Instance, ev Event) (effects Effects, err erro
 			effects, err = Effects{}, fmt.Errorf("running process %s: panic: %v\n%s", p.Name, cause, debug.Stack())
 		}
 	}()
-	r := &run{Instance: inst, process: p, baseURL: ev.BaseURL, partnerURL: ev.PartnerURL, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
+	r := &run{Instance: inst, process: p, addresses: ev.Addresses, now: ev.At.UTC().Truncate(time.Microsecond), turns: TurnsPerStep}
 	if err := ev.Cause.apply(r); err != nil {
 		return Effects{}, err
 	}

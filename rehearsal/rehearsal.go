@@ -164,7 +164,7 @@ func (s *stage) next() (bool, error) {
 }
 
 func (s *stage) step(cause engine.Cause) (taken bool, err error) {
-	effects, err := engine.Step(s.process, s.inst, engine.Event{At: s.now, Seed: uint64(len(s.Trail)), Cause: cause, BaseURL: "http://localhost/"})
+	effects, err := engine.Step(s.process, s.inst, engine.Event{At: s.now, Seed: uint64(len(s.Trail)), Cause: cause, Addresses: s})
 	if errors.Is(err, engine.ErrNotAwaited) {
 		return false, nil
 	}
@@ -180,6 +180,14 @@ func (s *stage) step(cause engine.Cause) (taken bool, err error) {
 		s.Replies = append(s.Replies, shown)
 	}
 	return true, err
+}
+
+// MyRole is an address that leads nowhere.
+func (*stage) MyRole(link *model.PartnerLink) string { return "http://weir.invalid/" + link.Name }
+
+// PartnerRole gives every link an address, since every link has a mock.
+func (*stage) PartnerRole(link *model.PartnerLink) string {
+	return cmp.Or(link.URL, "http://partner.invalid/"+link.Name)
 }
 
 func (s *stage) placeCalls() error {
