@@ -92,6 +92,42 @@ domains:
 	want(t, "left in recovery", len(n.stuck("")), 0)
 }
 
+func TestRetryAfterATimeOutWaitsForTheSameCallee(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, "domains: {default: {partners: {Parent/partner: {process: Child, timeout: 2s}}}}")
+	n.deploy("default", "parent", process("Parent", "", invoke("start", "first")))
+	n.deploy("default", "child", process("Child", "", receive("go"), reply("first")))
+	n.flood("default/Parent/start", 2)
+	parked := n.awaitStuck("reason=human-intervention", 2)
+	n.accept("default/Child/go", withID(1)) // one replies before the retry, and one after it
+	n.awaitCount("process=Child&state=completed", 1)
+	for _, stuck := range parked {
+		n.call("POST", "/recovery/"+stuck.ID+"/retry", "").expect(t, 200)
+	}
+	n.accept("default/Child/go", withID(2))
+	eventually(t, "both parents", func() bool {
+		for _, stuck := range n.stuck("reason=human-intervention") { // on a slow machine it may time out again
+			n.call("POST", "/recovery/"+stuck.ID+"/retry", "")
+		}
+		return n.count("process=Parent&state=completed") == 2
+	})
+	want(t, "children", n.count("process=Child"), 2)
+}
+
+func TestCallbackCrossesDomainsOnlyIfItWasAskedFor(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, "domains: {default: {partners: {Boss/worker: {process: other/Worker}}}, other: {}}")
+	for _, domain := range []string{"default", "other"} {
+		n.weir("deploy", "acceptance/testdata/desk", "--domain", domain).expect(t, 0)
+	}
+	askToDouble(t, n)
+	n.soap("other/Worker/boss", envelope(soap11, `<MessageID xmlns="http://www.w3.org/2005/08/addressing">urn:weir:call:x</MessageID>
+		<ReplyTo xmlns="http://www.w3.org/2005/08/addressing"><Address>weir://local/soap/default/Boss/worker</Address></ReplyTo>`,
+		`<job xmlns="urn:desk">1</job>`)).expect(t, 202)
+	want(t, "where the forged one is stuck", n.awaitStuck("kind=activity&reason=human-intervention", 1)[0].Domain, "other")
+	want(t, "messages that reached the other domain", len(n.stuck("domain=default")), 0)
+}
+
 func TestDeploymentReachesOnlyItsTokensDomains(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, twoAndSix)

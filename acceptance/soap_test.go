@@ -3,10 +3,12 @@ package acceptance
 import (
 	"crypto/sha1"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -91,6 +93,31 @@ func TestSOAPIn(t *testing.T) {
 	described := send("GET", n.url+"/soap/default/Worker/boss?wsdl", "").expect(t, 200, "WorkBinding", n.url+"/soap/default/Worker/boss")
 	want(t, "the WSDL shows an address as written", strings.Contains(described.body, "private"), false)
 	send("GET", n.url+"/soap/"+adder+"?file=Adder.bpel", "").expect(t, 404)
+}
+
+func TestBindingsThatTheProcessDoesNotImportAreServed(t *testing.T) {
+	t.Parallel()
+	bundle := t.TempDir()
+	const concrete = `<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/"
+			xmlns:t="urn:desk" xmlns:c="urn:concrete" targetNamespace="urn:concrete">
+		<import namespace="urn:desk" location="desk.wsdl"/>
+		<binding name="Doc" type="t:Work"><s:binding style="document"/><operation name="start">
+			<input><s:header message="t:Sum" part="trace" use="literal"/><s:body use="literal"/></input></operation></binding>
+		<binding name="Rpc" type="t:Work"><s:binding style="rpc"/><operation name="start"><input><s:body use="literal"/></input></operation></binding>
+		<service name="Yard"><port name="Gate" binding="c:Doc"><s:address location="http://127.0.0.1:1/"/></port></service></definitions>`
+	if err := errors.Join(os.CopyFS(bundle, os.DirFS("testdata/desk")), os.WriteFile(bundle+"/concrete.wsdl", []byte(concrete), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	n := newNode(t, "")
+	n.weir("deploy", bundle).expect(t, 0)
+	const worker, job = "default/Worker/boss", `<job xmlns="urn:desk">1</job>`
+	send("GET", n.url+"/soap/"+worker+"?wsdl", "").expect(t, 200, `name="Yard"`, `name="Gate"`, `name="RpcPort"`, "?file=desk.wsdl")
+	n.soap(worker, envelope(soap11, "", "<start><body>"+job+"</body></start>")).expect(t, 202)
+	for attempt := range 2 {
+		headers := fmt.Sprintf(`<trace xmlns="urn:desk" s:mustUnderstand="1"/><MessageID xmlns="http://www.w3.org/2005/08/addressing">urn:%d</MessageID>`, attempt)
+		n.soap(worker, envelope(soap11, headers, job), "Idempotency-Key", "once").expect(t, 202)
+	}
+	n.awaitCount("", 2)
 }
 
 func TestWSDLProcessOverREST(t *testing.T) {

@@ -44,6 +44,7 @@ type Checkpoint struct {
 	Held     []uuid.UUID // stored messages that it is not ready for
 	Spent    []uuid.UUID // its wake and its answers, which have run
 	Sent     []*Message  // to other processes
+	Rejoined []*Message  // sent by earlier attempts; their replies are now for another Caller.Call
 	Replies  []Reply
 	// Vacant are keys that no instance may hold: two messages that could each start one
 	// conversation must not start two.

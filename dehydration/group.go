@@ -55,6 +55,7 @@ func newGroup(writes []*pendingWrite) *group {
 	g.saveKeys(checkpoints)
 	g.acceptMessages(accepted)
 	g.saveReplies(checkpoints)
+	g.rejoin(checkpoints)
 	g.saveIdempotency(repeats)
 	return &g
 }
@@ -270,6 +271,15 @@ func (g *group) saveReplies(checkpoints []numbered) {
 		collect(g.batch.Queue(saveReplies,
 			pluck(replies, func(r Reply) [16]byte { return r.MessageID }),
 			pluck(replies, func(r Reply) []byte { return r.Body })), &g.scheduled, rowToScheduled)
+	}
+}
+
+// rejoin fires the trigger too, if the reply is there already.
+func (g *group) rejoin(checkpoints []numbered) {
+	for _, c := range checkpoints {
+		for _, m := range c.Rejoined {
+			g.batch.Queue(`update message set call = $2 where id = $1`, pgUUID(m.ID), m.Caller.Call)
+		}
 	}
 }
 

@@ -95,8 +95,9 @@ func (d *Dispatcher) read(ctx context.Context, request Request) (*arrival, error
 	}}
 	if request.IdempotencyKey != "" {
 		a.idempotency = &dehydration.Idempotency{
-			Key:       dehydration.Digest(process.Domain, process.Name, op.PartnerLink, op.Name, request.IdempotencyKey),
-			Body:      dehydration.Digest(string(a.row.Payload)),
+			Key: dehydration.Digest(process.Domain, process.Name, op.PartnerLink, op.Name, request.IdempotencyKey),
+			// Without its WS-Addressing, as a stack gives each attempt a MessageID of its own.
+			Body:      dehydration.Digest(message.String()),
 			MessageID: message.ID,
 		}
 	}

@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"fmt"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/weir-engine/weir/adapters"
@@ -32,9 +33,6 @@ func (r *run) handOver(call adapters.Call, to target) (engine.Cause, error) {
 	if err == nil {
 		err = a.route()
 	}
-	if err == nil && to.domain != r.version.Domain && call.Target != nil && call.Target.MessageID != "" {
-		a.row.Kind = dehydration.KindCallback // see mayCall
-	}
 	failure := func(raise func(code, summary, detail string) *engine.Fault, cause any) (engine.Cause, error) {
 		summary := fmt.Sprintf("calling %s/%s: %v", to.domain, to.process, cause)
 		return engine.Answer{Call: call.ID, Fault: raise("", summary, "")}, nil
@@ -48,17 +46,40 @@ func (r *run) handOver(call adapters.Call, to target) (engine.Cause, error) {
 		return nil, err
 	case !call.OneWay && !a.operation.Replies:
 		return failure(engine.BindingFault, "the invoke wants an answer, and operation "+to.operation+" is one-way")
+	case to.onlyAsCallback && len(a.row.Keys) == 0:
+		return failure(engine.BindingFault, "operation "+to.operation+" takes no callbacks")
+	case to.onlyAsCallback:
+		a.row.Kind = dehydration.KindCallback
 	}
-	r.draft.Sent = append(r.draft.Sent, &a.row)
 	if !a.operation.Replies {
+		r.draft.Sent = append(r.draft.Sent, &a.row)
 		return engine.Answer{Call: call.ID}, nil
 	}
 	a.row.Caller = dehydration.Caller{InstanceID: r.row.ID, Link: call.PartnerLink.Name, Call: int64(call.ID)}
-	deferred := engine.Defer{Call: call.ID}
-	if call.Timeout > 0 {
-		deferred.Until = time.Now().Add(call.Timeout)
+	if call.Timeout == 0 {
+		r.draft.Sent = append(r.draft.Sent, &a.row)
+		return engine.Defer{Call: call.ID}, nil
 	}
-	return deferred, nil
+	return engine.Defer{Call: call.ID, Until: time.Now().Add(call.Timeout)}, r.sendOrRejoin(call, &a.row)
+}
+
+// sendOrRejoin sends a message unless an earlier attempt, which timed out, has sent one that may
+// yet succeed or has succeeded since. The retry then waits for that one's reply.
+func (r *run) sendOrRejoin(call adapters.Call, m *dehydration.Message) error {
+	for failures := 0; ; failures++ {
+		m.ID = dehydration.Digest(call.Key, strconv.Itoa(failures))
+		earlier, err := r.d.store.Messages(r.d.life, m.ID)
+		switch {
+		case err != nil:
+			return err
+		case len(earlier) == 0:
+			r.draft.Sent = append(r.draft.Sent, m)
+			return nil
+		case earlier[0].State != dehydration.MessageAborted && (earlier[0].Reply == nil || earlier[0].Reply[0] != replyFault):
+			r.draft.Rejoined = append(r.draft.Rejoined, m)
+			return nil
+		}
+	}
 }
 
 func (r *run) addressing(call adapters.Call) *engine.Addressing {

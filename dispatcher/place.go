@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -91,45 +92,52 @@ func (r *run) place(call engine.Call) (adapters.Call, engine.Cause, error) {
 	if call.OneWay && call.PartnerLink.Mine != nil {
 		placed.ReplyTo = r.MyRole(call.PartnerLink)
 	}
-	var refusal error
-	address := placed.URL
+	address, refusal := placed.URL, ""
 	if call.Target != nil {
 		address = call.Target.ReplyTo
 		if redirected, err := view.Redirect(r.version, placed.Endpoint, address); err == nil {
 			placed.Endpoint = redirected
 		} else {
-			refusal = err
+			refusal = err.Error()
 		}
 	}
-	to, local := r.localTarget(placed, address)
-	switch {
-	case local && r.mayCall(placed, to, refusal == nil):
-		cause, err := r.handOver(placed, to)
-		return placed, cause, err
-	case local && refusal == nil:
-		refusal = fmt.Errorf("the token that deployed %s is not for domain %s; an admin can give the link this address in weir.yaml",
-			r.version.Deployment, to.domain)
+	if to, local := r.localTarget(placed, address); local {
+		// Neither a deployment, nor whoever sends it messages, may reach into another domain.
+		trusted := refusal == "" && (placed.ByAdmin && call.Target == nil || r.version.Reaches(to.domain))
+		to.onlyAsCallback = to.domain != r.version.Domain && !trusted
+		asked, err := r.askedBy(call, to)
+		if err != nil {
+			return placed, nil, err
+		}
+		if !to.onlyAsCallback || asked {
+			cause, err := r.handOver(placed, to)
+			return placed, cause, err
+		}
+		refusal = cmp.Or(refusal, fmt.Sprintf("the token that deployed %s is not for domain %s; an admin can give the link this address in weir.yaml",
+			r.version.Deployment, to.domain))
 	}
-	if refusal != nil {
+	if refusal != "" {
 		// A remoteFault, so that the activity is parked until the address is allowed, and not lost.
-		return placed, engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the call was not made: "+refusal.Error(), "")}, nil
+		return placed, engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the call was not made: "+refusal, "")}, nil
 	}
 	return placed, nil, nil
 }
 
-// mayCall keeps a deployment, and whoever sends it messages, from reaching into another domain.
-func (r *run) mayCall(call adapters.Call, to target, addressAllowed bool) bool {
-	switch {
-	case to.domain == r.version.Domain:
-		return true
-	case call.Target != nil && strings.HasPrefix(call.Target.MessageID, engine.Call{}.MessageID()):
-		return true // a callback, which can reach only the instance that asked for it
+// askedBy reports whether a call that may only be a callback is one that an instance of the target's
+// domain has asked for. Such a message can reach that instance alone.
+func (r *run) askedBy(call engine.Call, to target) (bool, error) {
+	if !to.onlyAsCallback || call.Target == nil {
+		return false, nil
 	}
-	return addressAllowed && (call.ByAdmin && call.Target == nil || r.version.Reaches(to.domain))
+	domain, err := r.d.store.DomainOf(r.d.life, engine.Asker(call.Target.MessageID))
+	return domain == to.domain, err
 }
 
 // A target is an operation of this cluster.
-type target struct{ domain, process, link, operation string }
+type target struct {
+	domain, process, link, operation string
+	onlyAsCallback                   bool
+}
 
 var (
 	soapAddress = regexp.MustCompile(`^(\w+://[^/]+.*)/soap/([^/?]+)/([^/?]+)/([^/?]*)/?$`)
@@ -139,7 +147,7 @@ var (
 // localTarget reports whether the call is for a process of this cluster, by name or by address.
 func (r *run) localTarget(call adapters.Call, address string) (to target, local bool) {
 	to.operation = call.Operation
-	if call.Target == nil && call.Endpoint.Process != "" {
+	if call.Target == nil && call.Process != "" {
 		to.domain, to.process = r.named(call.Process)
 		return to, true
 	}

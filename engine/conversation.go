@@ -44,6 +44,11 @@ func (m *Message) relation() relation {
 	return relation{true, instance, conversation}
 }
 
+// Asker is the instance that made the call with this wsa:MessageID, or zero if it is not one of ours.
+func Asker(messageID string) uuid.UUID {
+	return (&Message{Addressing: &Addressing{RelatesTo: messageID}}).relation().instance
+}
+
 func relationKey(p *model.Process, instance uuid.UUID) Key {
 	return Key(p.Routing + "@" + instance.String())
 }

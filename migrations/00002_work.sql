@@ -112,7 +112,8 @@ begin
 end $$;
 -- +goose StatementEnd
 create trigger answer_caller after update on message for each row
-    when (new.caller is not null and old.reply is null and old.state <> 'aborted' and (new.reply is not null or new.state = 'aborted'))
+    when (new.caller is not null and (new.reply is not null or new.state = 'aborted')
+        and (old.reply is null and old.state <> 'aborted' or new.call <> old.call))
     execute function answer_caller();
 
 -- The oldest instance that holds the first of the keys that any instance holds.

@@ -2,7 +2,6 @@
 package soap
 
 import (
-	"cmp"
 	"context"
 	"mime"
 	"net/http"
@@ -66,7 +65,7 @@ func address(draft *soap.Draft, call adapters.Call, op *wsdl.BoundOperation) {
 		headers.Namespace, headers.RelatesTo, headers.Parameters = target.Namespace, target.MessageID, target.Parameters
 	}
 	if headers.ReplyTo != "" || headers.RelatesTo != "" || len(headers.Parameters) > 0 {
-		draft.Address(call.URL, cmp.Or(op.Action, soap.DefaultAction(op.Operation, "Request")), headers)
+		draft.Address(call.URL, soap.RequestAction(op), headers)
 	}
 }
 

@@ -31,7 +31,6 @@ const (
 	waitSecondsMax  = 300
 )
 
-
 // Shared by all answers, so that setting a Content-Type allocates nothing.
 var contentTypes = [...][]string{formatJSON: {mediaJSON}, formatXML: {mediaXML + "; charset=utf-8"}}
 

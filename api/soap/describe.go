@@ -64,12 +64,16 @@ func (s service) relocate(e *etree.Element, file, address string) {
 	attribute := map[string]string{wsdl.Namespace: "location", model.NamespaceXSD: "schemaLocation"}[xmldoc.NameOf(e).Space]
 	if location, ok := xmldoc.Attr(e, "", attribute); ok {
 		if imported, err := s.process.Locate(file, location); err == nil {
-			e.CreateAttr(attribute, address+"?file="+url.QueryEscape(imported.File))
+			e.CreateAttr(attribute, fileAddress(address, imported))
 		}
 	}
 	for child := range e.ChildElementsSeq() {
 		s.relocate(child, file, address)
 	}
+}
+
+func fileAddress(address string, source *xmldoc.Source) string {
+	return address + "?file=" + url.QueryEscape(source.File)
 }
 
 func inWSDL(local string) xmldoc.Name { return xmldoc.Name{Space: wsdl.Namespace, Local: local} }
@@ -88,43 +92,33 @@ func refer(root, e *etree.Element, attribute string, name xmldoc.Name) {
 	e.CreateAttr(attribute, xmldoc.PrefixFor(root, name.Space)+":"+name.Local)
 }
 
-// addService gives each binding in the document a port at the served address, under the names that
+// addService gives each binding a port at the served address, under the names that
 // the WSDL had for them, which generated clients depend on.
 func (s service) addService(root *etree.Element, main *xmldoc.Source, address string) {
 	access := s.link.Mine
 	namespace, _ := xmldoc.Attr(root, "", "targetNamespace")
 	var service *etree.Element
+	imported := map[*xmldoc.Source]bool{}
 	for _, binding := range access.Bindings {
 		name := binding.Name
 		xmldoc.PrefixFor(root, string(binding.Version))
 		if binding.Source == nil {
 			name = xmldoc.Name{Space: namespace, Local: access.PortType.Name.Local + "Binding"}
 			addBinding(root, name.Local, binding)
-		} else if binding.Source != main || binding.Encoded {
+		} else if binding.Encoded {
 			continue
+		} else if binding.Source != main && !imported[binding.Source] {
+			imported[binding.Source] = true
+			root.InsertChildAt(0, add(root, inWSDL("import"), "namespace", name.Space, "location", fileAddress(address, binding.Source)))
 		}
-		serviceName, portName := s.writtenNames(binding)
+		written := cmp.Or(access.Ports[binding], &wsdl.Port{})
 		if service == nil {
-			service = add(root, inWSDL("service"), "name", cmp.Or(serviceName, s.process.Name))
+			service = add(root, inWSDL("service"), "name", cmp.Or(written.Service, s.process.Name))
 		}
-		port := add(service, inWSDL("port"), "name", cmp.Or(portName, name.Local+"Port"))
+		port := add(service, inWSDL("port"), "name", cmp.Or(written.Name.Local, name.Local+"Port"))
 		refer(root, port, "binding", name)
 		add(port, xmldoc.Name{Space: string(binding.Version), Local: "address"}, "location", address)
 	}
-}
-
-func (s service) writtenNames(binding *wsdl.Binding) (service, port string) {
-	if binding.Source == nil {
-		return "", ""
-	}
-	for written := range wsdl.Children(binding.Source.Root, wsdl.Namespace, "service") {
-		for e := range wsdl.Children(written, wsdl.Namespace, "port") {
-			if name, _ := xmldoc.ResolveQName(e, e.SelectAttrValue("binding", "")); name == binding.Name {
-				return written.SelectAttrValue("name", ""), e.SelectAttrValue("name", "")
-			}
-		}
-	}
-	return "", ""
 }
 
 // addBinding writes out the default binding of a port type that has none.

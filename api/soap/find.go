@@ -70,13 +70,13 @@ func (x *exchange) match(envelope *soap.Envelope, action string) (service, *wsdl
 		fitting := slices.DeleteFunc(s.operations(envelope.Version), func(op *wsdl.BoundOperation) bool {
 			return !soap.Request(op, s.process.Schemas).Opens(envelope)
 		})
-		if len(fitting) == 1 {
+		if len(fitting) > 0 && !slices.ContainsFunc(fitting, func(op *wsdl.BoundOperation) bool { return op.Name != fitting[0].Name }) {
 			return s, fitting[0], nil
 		}
 		var choices []string
 		for _, op := range fitting {
-			own := cmp.Or(op.Action, soap.DefaultAction(op.Operation, "Request"))
-			if action == own {
+			own := soap.RequestAction(op)
+			if action == own || action != "" && action == op.Action {
 				return s, op, nil
 			}
 			choices = append(choices, op.Name+" ("+own+")")
@@ -91,17 +91,22 @@ func (x *exchange) match(envelope *soap.Envelope, action string) (service, *wsdl
 		openings = append(openings, op.Name+" takes "+soap.Request(op, nil).Opening())
 	}
 	return service{}, nil, problem.New(problem.Malformed, "unknown_operation", "no operation of the process takes %s; %s",
-		envelope.Opening(), strings.Join(openings, "; "))
+		envelope.Opening(), strings.Join(slices.Compact(slices.Sorted(slices.Values(openings))), "; "))
 }
 
-// operations lists those that the process receives, as the binding for a version of SOAP has them.
-// A WSDL that binds only one version is served in both.
+// operations lists those that the process receives, as each binding has them; first the bindings
+// for a version of SOAP, and then the others, since every binding is served in both.
 func (s service) operations(version soap.Version) (bound []*wsdl.BoundOperation) {
-	bindings := s.link.Mine.Bindings
-	at := slices.IndexFunc(bindings, func(b *wsdl.Binding) bool { return soap.VersionOf(b) == version && !b.Encoded })
-	for _, op := range s.process.Operations {
-		if candidate := bindings[max(at, 0)].Operations[op.Name]; op.PartnerLink == s.link.Name && candidate != nil {
-			bound = append(bound, candidate)
+	for _, fits := range []bool{true, false} {
+		for _, binding := range s.link.Mine.Bindings {
+			if binding.Encoded || (soap.VersionOf(binding) == version) != fits {
+				continue
+			}
+			for _, op := range s.process.Operations {
+				if candidate := binding.Operations[op.Name]; op.PartnerLink == s.link.Name && candidate != nil {
+					bound = append(bound, candidate)
+				}
+			}
 		}
 	}
 	return bound

@@ -50,6 +50,7 @@ func (c *compiler) imports(process *node) {
 	for _, n := range process.all("import") {
 		im.processImport(n)
 	}
+	im.addConcrete()
 	for len(im.unlocated) > 0 {
 		ref := im.unlocated[0]
 		if im.unlocated = im.unlocated[1:]; !im.namespaces[ref.namespace] {

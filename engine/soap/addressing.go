@@ -79,22 +79,32 @@ func (d *Draft) Address(to, action string, a engine.Addressing) {
 	}
 }
 
-// DefaultAction is the wsa:Action of a message that no binding names (WS-Addressing Metadata, 4.4.4).
-func DefaultAction(op *wsdl.Operation, suffix string) string {
+// RequestAction is the wsa:Action of an operation's input (WS-Addressing Metadata, section 4.4).
+func RequestAction(op *wsdl.BoundOperation) string {
+	suffix := "Request"
+	if op.Output == nil {
+		suffix = ""
+	}
+	return cmp.Or(op.InputAction, op.Action, defaultAction(op.Operation, suffix))
+}
+
+// ReplyAction is that of its reply, or of its fault if that is not nil.
+func ReplyAction(op *wsdl.Operation, fault *engine.Fault) string {
+	if fault == nil {
+		return cmp.Or(op.OutputAction, defaultAction(op, "Response"))
+	}
+	for _, declared := range op.Faults {
+		if declared.Name == fault.Name {
+			return cmp.Or(declared.Action, defaultAction(op, "", "Fault", fault.Name.Local))
+		}
+	}
+	return Addressing10 + "/soap/fault"
+}
+
+func defaultAction(op *wsdl.Operation, suffix string, more ...string) string {
 	namespace, delimiter := strings.TrimSuffix(op.PortType.Name.Space, "/"), "/"
 	if strings.HasPrefix(namespace, "urn:") {
 		delimiter = ":"
 	}
-	if op.Output == nil {
-		suffix = ""
-	}
-	return namespace + delimiter + op.PortType.Name.Local + delimiter + op.Name + suffix
-}
-
-// ReplyAction is the wsa:Action of an operation's reply, or of its fault if that is not nil.
-func ReplyAction(op *wsdl.Operation, fault *engine.Fault) string {
-	if fault != nil {
-		return Addressing10 + "/soap/fault"
-	}
-	return DefaultAction(op, "Response")
+	return strings.Join(append([]string{namespace, op.PortType.Name.Local, op.Name + suffix}, more...), delimiter)
 }

@@ -82,7 +82,7 @@ func (e *Envelope) NotUnderstood(layout wsdl.Layout) *etree.Element {
 			continue
 		}
 		name := xmldoc.NameOf(header)
-		if !isAddressing(name.Space) && name != securityHeader &&
+		if !isAddressing(name.Space) && name != securityHeader && !slices.Contains(layout.Unread, name) &&
 			!slices.ContainsFunc(layout.Headers, func(p *wsdl.Part) bool { return p.Wrapper() == name }) {
 			return header
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
 // SOAPVersion is a version of SOAP, as the namespace of its WSDL binding.
@@ -39,11 +41,14 @@ type BoundOperation struct {
 type Layout struct {
 	Namespace     string // of the wrapper of an rpc message
 	Body, Headers []*Part
+	// Unread are the headers that come from other messages, which a process cannot see.
+	Unread []xmldoc.Name
 }
 
 // Port is a binding at an address.
 type Port struct {
 	Definition
+	Service string
 	Binding *Binding
 	Address string
 }
@@ -107,10 +112,15 @@ func (r *reader) layout(b *Binding, e *etree.Element, m *Message, layout *Layout
 	if e == nil || m == nil {
 		return
 	}
-	// A header from another message is no part of the operation's, so a process cannot see it.
 	for header := range Children(e, string(b.Version), "header") {
-		if part := m.Part(attr(header, "part")); part != nil && r.qname(header, "message") == m.Name {
+		from := r.set.Messages[r.qname(header, "message")]
+		if from == nil {
+			continue
+		}
+		if part := from.Part(attr(header, "part")); part != nil && from == m {
 			layout.Headers = append(layout.Headers, part)
+		} else if part != nil {
+			layout.Unread = append(layout.Unread, part.Wrapper())
 		}
 	}
 	body := Child(e, string(b.Version), "body")
@@ -125,9 +135,9 @@ func (r *reader) layout(b *Binding, e *etree.Element, m *Message, layout *Layout
 func (r *reader) service(d Definition) {
 	for e := range Children(d.Element, Namespace, "port") {
 		if b := r.set.Bindings[r.qname(e, "binding")]; b != nil {
-			d.Name.Local, d.Element = attr(e, "name"), e
+			port := Definition{xmldoc.Name{Space: d.Name.Space, Local: attr(e, "name")}, d.Source, e}
 			address := cmp.Or(Child(e, NamespaceSOAP11, "address"), Child(e, NamespaceSOAP12, "address"))
-			r.set.Ports = append(r.set.Ports, &Port{Definition: d, Binding: b, Address: attr(address, "location")})
+			r.set.Ports = append(r.set.Ports, &Port{Definition: port, Service: d.Name.Local, Binding: b, Address: attr(address, "location")})
 		}
 	}
 }
@@ -137,23 +147,25 @@ func (r *reader) service(d Definition) {
 type Access struct {
 	PortType *PortType
 	Bindings []*Binding
+	Ports    map[*Binding]*Port // the first of each binding that has any
 	Address  string
 }
 
 // Access prefers a literal binding, then one with a port, then SOAP 1.1.
 func (s *Set) Access(t *PortType) *Access {
-	addresses := map[*Binding]string{}
+	access := &Access{PortType: t, Ports: map[*Binding]*Port{}}
 	for _, port := range slices.Backward(s.Ports) {
-		addresses[port.Binding] = port.Address
+		if port.Binding.PortType == t {
+			access.Ports[port.Binding] = port
+		}
 	}
-	access := &Access{PortType: t}
 	for _, b := range s.Bindings {
 		if b.PortType == t {
 			access.Bindings = append(access.Bindings, b)
 		}
 	}
 	rank := func(b *Binding) (n int) {
-		for _, worse := range []bool{b.Encoded, addresses[b] == "", b.Version != SOAP11} {
+		for _, worse := range []bool{b.Encoded, access.Ports[b] == nil, b.Version != SOAP11} {
 			if n *= 2; worse {
 				n++
 			}
@@ -166,6 +178,8 @@ func (s *Set) Access(t *PortType) *Access {
 	if access.Bindings == nil {
 		access.Bindings = []*Binding{DefaultBinding(t)}
 	}
-	access.Address = addresses[access.Bindings[0]]
+	if port := access.Ports[access.Bindings[0]]; port != nil {
+		access.Address = port.Address
+	}
 	return access
 }

@@ -1,6 +1,7 @@
 package wsdl
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
@@ -148,17 +149,28 @@ func (r *reader) portType(d Definition) {
 		input, output := Child(e, Namespace, "input"), Child(e, Namespace, "output")
 		op := &Operation{
 			Name: attr(e, "name"), PortType: t, Element: e, Input: message(input), Output: message(output),
+			InputAction: action(input), OutputAction: action(output),
 			Solicits: output != nil && (input == nil || output.Index() < input.Index()),
 		}
 		if input == nil && output == nil {
 			r.report(e, "operation %s needs an input", op.Name)
 		}
 		for fault := range Children(e, Namespace, "fault") {
-			op.Faults = append(op.Faults, Fault{xmldoc.Name{Space: d.Name.Space, Local: attr(fault, "name")}, message(fault)})
+			op.Faults = append(op.Faults, Fault{xmldoc.Name{Space: d.Name.Space, Local: attr(fault, "name")}, message(fault), action(fault)})
 		}
 		t.Operations = append(t.Operations, op)
 	}
 	define(r, r.set.PortTypes, t)
+}
+
+// action reads the attribute of WS-Addressing's metadata, or of its earlier WSDL binding. e may be nil.
+func action(e *etree.Element) string {
+	if e == nil {
+		return ""
+	}
+	current, _ := xmldoc.Attr(e, "http://www.w3.org/2007/05/addressing/metadata", "Action")
+	earlier, _ := xmldoc.Attr(e, "http://www.w3.org/2006/05/addressing/wsdl", "Action")
+	return cmp.Or(current, earlier)
 }
 
 func (r *reader) linkType(d Definition) {

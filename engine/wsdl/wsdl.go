@@ -94,6 +94,8 @@ type Operation struct {
 	Element       *etree.Element
 	Input, Output *Message // Output is nil if it is one-way
 	Faults        []Fault
+	// The wsa:Action of each, if the port type declares one.
+	InputAction, OutputAction string
 	// Solicits says that it begins with its output: a notification, or a solicit-response.
 	Solicits bool
 }
@@ -102,6 +104,7 @@ type Operation struct {
 type Fault struct {
 	Name    xmldoc.Name
 	Message *Message
+	Action  string
 }
 
 // LinkType is a partner link type.
