@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/sony/gobreaker/v2"
 
 	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/domains"
@@ -30,31 +31,92 @@ const MarkHeader = "Weir-Node"
 type Call struct {
 	engine.Call
 	domains.Endpoint
-	Version *domains.Version
-	ReplyTo string // where the partner is to call back, if it is
+	Configured domains.Endpoint // the link's own, which Endpoint is unless the instance has another address
+	Version    *domains.Version
+	ReplyTo    string // where the partner is to call back, if it is
 }
 
 // An Adapter makes calls in one protocol. A call that fails gives a fault, for the process to handle.
 type Adapter interface {
-	Call(ctx context.Context, call Call) (*engine.Message, *engine.Fault)
+	// unknown says that the partner may have acted, although no answer tells so.
+	Call(ctx context.Context, call Call) (answer *engine.Message, fault *engine.Fault, unknown bool)
 }
 
-// Set is every adapter of a node.
+// Set is every adapter of a node, behind the same gates.
 type Set struct {
+	Gates
 	HTTP      *transport.Client
+	Secrets   Secrets
 	ByBinding map[model.Binding]Adapter
 }
 
-// Call makes one attempt, within the endpoint's time-out.
-func (s *Set) Call(ctx context.Context, call Call) (*engine.Message, *engine.Fault) {
+// Call makes one attempt if the endpoint's gate lets it, and gives the event that follows: an
+// engine.Answer, or an engine.Hold.
+func (s *Set) Call(ctx context.Context, call Call) engine.Cause {
+	// These two are remoteFaults, so that the activity is parked until they are mended, and not lost.
 	if call.URL == "" {
-		// A remoteFault, so that the activity is parked until there is an address, and not lost.
-		return nil, engine.RemoteFault("", fmt.Sprintf("partner link %s has no address", call.PartnerLink.Name),
-			"give it a url under partners in weir.yaml, and retry")
+		return engine.Answer{Call: call.ID, Fault: engine.RemoteFault("",
+			fmt.Sprintf("partner link %s has no address; give it a url under partners in weir.yaml, and retry", call.PartnerLink.Name), "")}
 	}
+	revealed, scrub, err := s.Secrets.Reveal(call.Version.Domain, call.Endpoint)
+	if err != nil {
+		return engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the call was not made: "+err.Error(), "")}
+	}
+
+	g := s.of(call)
+	if g.state() == gobreaker.StateOpen {
+		return g.refusal(call)
+	}
+	if !g.enter(ctx) {
+		return engine.Hold{Call: call.ID, Gate: g.ID, Detail: fmt.Sprintf("%s has its maxConcurrent of %d calls in flight", g.Endpoint, cap(g.slots))}
+	}
+	defer g.leave()
+	breaker := g.current()
+	if breaker == nil {
+		return g.refusal(call)
+	}
+	done, err := breaker.Allow()
+	if err != nil {
+		return g.refusal(call)
+	}
+	verdict := errAbandoned // unless the attempt returns
+	defer func() { done(verdict) }()
+
+	call.Endpoint = revealed
+	answer := s.attempt(ctx, call)
+	failed := answer.Fault != nil && answer.Fault.Name == model.RemoteFault
+	switch {
+	case ctx.Err() != nil:
+	case !failed:
+		verdict = nil
+	default:
+		verdict = errFailed
+		// A probe, or a call that was in flight as the breaker opened, fails as if it had been refused.
+		if answer.Outcome == engine.OutcomeKnown && breaker.State() != gobreaker.StateClosed {
+			answer.Outcome, answer.Gate = engine.OutcomeRefused, g.ID
+		}
+	}
+	if answer.Fault != nil {
+		answer.Fault = scrub(answer.Fault)
+	}
+	return answer
+}
+
+func (g *gate) refusal(call Call) engine.Answer {
+	fault := engine.RemoteFault("breaker-open", "the breaker for "+g.Endpoint+" is open, so the call was not made", "")
+	return engine.Answer{Call: call.ID, Fault: fault, Outcome: engine.OutcomeRefused, Gate: g.ID}
+}
+
+func (s *Set) attempt(ctx context.Context, call Call) engine.Answer {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(call.Timeout, timeoutDefault))
 	defer cancel()
-	return s.ByBinding[call.PartnerLink.Binding].Call(ctx, call)
+	answer := engine.Answer{Call: call.ID}
+	var unknown bool
+	answer.Message, answer.Fault, unknown = s.ByBinding[call.PartnerLink.Binding].Call(ctx, call)
+	if unknown && call.Once {
+		answer.Outcome = engine.OutcomeUnknown
+	}
+	return answer
 }
 
 // MarkAt asks the server at an origin for its mark, which is zero unless it is a node of Weir.

@@ -15,43 +15,59 @@ type Claim struct {
 }
 
 // A message for an instance is not claimed itself: the instance is, and its run reads the inbox.
+// One for a suspended instance is only put out of the way.
 const claimWork = `
 	with picked as (
 		select id, instance_id from message m
 		where state = 'scheduled' and domain = $1 and (instance_id is null or exists (
-			select from instance i where i.id = m.instance_id and i.state::text in ('waiting', 'stuck')
+			select from instance i where i.id = m.instance_id and i.state::text in ('waiting', 'stuck', 'suspended') and i.owner is null
 			for update skip locked))
 		order by turn limit $2
 		for update skip locked),
 	resumed as (
 		update instance set state = 'running', owner = $3, version = version + 1, wake_at = null
-		where id = any(array(select instance_id from picked))),
-	started as (
-		update message set state = 'active', owner = $3
-		where id = any(array(select id from picked where instance_id is null)))
-	select ` + messageHead + `, case when m.instance_id is null then m.payload end, null::bytea
+		where id = any(array(select instance_id from picked)) and state::text <> 'suspended'
+		returning id),
+	moved as (
+		update message set state = case when instance_id is null then 'active' else 'unmatched' end::message_state,
+			owner = case when instance_id is null then $3 end
+		where id = any(array(select id from picked where instance_id is null or instance_id <> all(array(select id from resumed)))))
+	select ` + messageHead + `, case when m.instance_id is null then m.payload end, null::bytea,
+		coalesce(m.instance_id = any(array(select id from resumed)), false)
 	from picked, lateral (select * from message where id = picked.id offset 0) m`
 
 // Claim takes up to limit of a domain's scheduled work, in its turn. more is whether the limit
 // cut it short.
 func (s *Store) Claim(ctx context.Context, node NodeID, domain string, limit int) (claims []Claim, more bool, err error) {
-	var picked []*Message
+	picked, seen := 0, map[uuid.UUID]bool{}
 	var batch pgx.Batch
-	collect(batch.Queue(claimWork, domain, limit, node), &picked, rowToMessage)
+	batch.Queue(claimWork, domain, limit, node).Query(func(rows pgx.Rows) error {
+		for ; rows.Next(); picked++ {
+			var resumed bool
+			switch m, err := scanMessage(rows, &resumed); {
+			case err != nil:
+				return err
+			case m.InstanceID == uuid.Nil:
+				claims = append(claims, Claim{Start: m})
+			case resumed && !seen[m.InstanceID]:
+				seen[m.InstanceID] = true
+				claims = append(claims, Claim{InstanceID: m.InstanceID})
+			}
+		}
+		return rows.Err()
+	})
 	if err := s.send(ctx, &batch); err != nil {
 		return nil, false, failed("claiming work", err)
 	}
-	resumed := map[uuid.UUID]bool{}
-	for _, m := range picked {
-		switch {
-		case m.InstanceID == uuid.Nil:
-			claims = append(claims, Claim{Start: m})
-		case !resumed[m.InstanceID]:
-			resumed[m.InstanceID] = true
-			claims = append(claims, Claim{InstanceID: m.InstanceID})
-		}
-	}
-	return claims, len(picked) == limit, nil
+	return claims, picked == limit, nil
+}
+
+// CountAttempt counts one for a claimed instance or start message, ahead of making it.
+func (s *Store) CountAttempt(ctx context.Context, id uuid.UUID) error {
+	_, err := s.pool.Exec(ctx, `
+		with counted as (update instance set attempts = attempts + 1 where id = $1)
+		update message set attempts = attempts + 1 where id = $1`, pgUUID(id))
+	return failed("counting an attempt", err)
 }
 
 // Fail parks a claimed start message that cannot be run, for an operator.
@@ -107,17 +123,19 @@ func (s *Store) Holdings(ctx context.Context, node NodeID) (holdings []Holding, 
 }
 
 // Release frees claims that are still as Holdings saw them. An instance is made due at once.
-func (s *Store) Release(ctx context.Context, holdings []Holding, now time.Time) error {
+// Each has an attempt counted, unless it has countUpTo already.
+func (s *Store) Release(ctx context.Context, holdings []Holding, now time.Time, countUpTo int) error {
 	ids := pluck(holdings, func(h Holding) [16]byte { return h.ID })
 	var g group
 	g.batch.Queue(`
-		update instance set state = 'waiting', owner = null, version = u.version + 1, wake_at = $3
+		update instance set owner = null, version = u.version + 1, attempts = attempts + (attempts < $4)::int,
+			state = case when state = 'suspended' then state else 'waiting' end, wake_at = case when state <> 'suspended' then $3::timestamptz end
 		from `+located("instance", `unnest($1::uuid[], $2::int[]) u(id, version)`, "id = u.id")+` and instance.version = u.version`,
-		ids, pluck(holdings, func(h Holding) int32 { return h.Version }), now)
+		ids, pluck(holdings, func(h Holding) int32 { return h.Version }), now, countUpTo)
 	collect(g.batch.Queue(`
 		with matched as (
-			update message set state = 'scheduled', owner = null
+			update message set state = 'scheduled', owner = null, attempts = attempts + (attempts < $3)::int
 			from `+located("message", `unnest($1::uuid[], $2::int[]) u(id, owner)`, "id = u.id")+` and message.owner = u.owner`+thenScheduled,
-		ids, pluck(holdings, func(h Holding) int32 { return int32(h.Owner) })), &g.scheduled, rowToScheduled)
+		ids, pluck(holdings, func(h Holding) int32 { return int32(h.Owner) }), countUpTo), &g.scheduled, rowToScheduled)
 	return s.sendAndAnnounce(ctx, "releasing claims", &g)
 }

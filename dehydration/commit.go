@@ -38,14 +38,18 @@ type Checkpoint struct {
 	// Instance must have the version after the stored one; version 1 is new. With no Snapshot,
 	// the stored snapshot stays.
 	Instance
-	Claimant NodeID // the node that claimed the start message among Handled
-	Trail    []byte
-	Handled  []uuid.UUID // stored messages that it consumed
-	Held     []uuid.UUID // stored messages that it is not ready for
-	Spent    []uuid.UUID // its wake and its answers, which have run
-	Sent     []*Message  // to other processes
-	Rejoined []*Message  // sent by earlier attempts; their replies are now for another Caller.Call
-	Replies  []Reply
+	Claimant     NodeID    // the node that claimed the start message among Handled
+	FirstMessage uuid.UUID // of a new instance
+	Parked       []Parked  // since the last checkpoint
+	Unparked     []uint64
+	Alerts       []Alert
+	Trail        []byte
+	Handled      []uuid.UUID // stored messages that it consumed
+	Held         []uuid.UUID // stored messages that it is not ready for
+	Spent        []uuid.UUID // its wake and its answers, which have run
+	Sent         []*Message  // to other processes
+	Rejoined     []*Message  // sent by earlier attempts; their replies are now for another Caller.Call
+	Replies      []Reply
 	// Vacant are keys that no instance may hold: two messages that could each start one
 	// conversation must not start two.
 	Vacant                 []uuid.UUID

@@ -1,7 +1,6 @@
 package dehydration
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/google/uuid"
@@ -29,6 +28,7 @@ func newGroup(writes []*pendingWrite) *group {
 		g           group
 		accepted    []*Message
 		repeats     []*Idempotency
+		alerts      []Alert
 		checkpoints = make([]numbered, 0, len(writes))
 	)
 	for n, w := range writes {
@@ -40,7 +40,7 @@ func newGroup(writes []*pendingWrite) *group {
 		}
 		if c := w.Checkpoint; c != nil {
 			checkpoints = append(checkpoints, numbered{c, int32(n)})
-			accepted = append(accepted, c.Sent...)
+			accepted, alerts = append(accepted, c.Sent...), append(alerts, c.Alerts...)
 			if !c.Timer.IsZero() {
 				g.timers = append(g.timers, timerJob(c.ID, c.Timer))
 			}
@@ -50,6 +50,7 @@ func newGroup(writes []*pendingWrite) *group {
 	g.lockKeys(accepted, checkpoints)
 	g.saveInstances(checkpoints)
 	g.saveTrails(checkpoints)
+	g.saveParked(checkpoints)
 	g.settleMessages(checkpoints)
 	g.deleteSpent(checkpoints)
 	g.saveKeys(checkpoints)
@@ -57,6 +58,7 @@ func newGroup(writes []*pendingWrite) *group {
 	g.saveReplies(checkpoints)
 	g.rejoin(checkpoints)
 	g.saveIdempotency(repeats)
+	g.raiseAlerts(alerts)
 	return &g
 }
 
@@ -86,22 +88,26 @@ func pairsOf(checkpoints []numbered, list func(numbered) []uuid.UUID) (p pairs) 
 
 const instanceRows = `
 	unnest($1::int[], $2::uuid[], $3::int[], $4::int[], $5::int[], $6::text[], $7::int[], $8::timestamptz[],
-		$9::text[], $10::text[], $11::bytea[])
-	u(n, id, process_id, deployment_id, version, state, owner, wake_at, refs, parked, snapshot)`
+		$9::text[], $10::text[], $11::bytea[], $12::uuid[], $13::int[], $14::bool[])
+	u(n, id, process_id, deployment_id, version, state, owner, wake_at, refs, unrepeatable, snapshot,
+		first_message, attempts, halted)`
 
 const insertInstances = `
-	insert into instance (id, process_id, deployment_id, version, state, owner, wake_at, refs, parked, snapshot)
+	insert into instance (id, process_id, deployment_id, version, state, owner, wake_at, refs, unrepeatable, snapshot, first_message)
 	select id, process_id, deployment_id, version, state::instance_state, nullif(owner, 0), wake_at,
-		refs::uuid[], parked::jsonb, snapshot
+		refs::uuid[], unrepeatable::bigint[], snapshot, first_message
 	from ` + instanceRows
 
+// Suspending or resuming a running instance leaves its version, so the state is part of the fence.
 var updateInstances = `
 	with saved as (
 		update instance
 		set version = u.version, state = u.state::instance_state, owner = nullif(u.owner, 0), wake_at = u.wake_at,
-			parked = u.parked::jsonb, updated_at = now(), snapshot = coalesce(u.snapshot, instance.snapshot),
-			refs = case when u.snapshot is null then instance.refs else u.refs::uuid[] end
+			attempts = u.attempts, halted = u.halted, updated_at = now(), snapshot = coalesce(u.snapshot, instance.snapshot),
+			refs = case when u.snapshot is null then instance.refs else u.refs::uuid[] end,
+			unrepeatable = case when u.snapshot is null then instance.unrepeatable else u.unrepeatable::bigint[] end
 		from ` + located("instance", instanceRows, "id = u.id") + ` and instance.version = u.version - 1
+			and ((instance.state = 'suspended') = (u.state = 'suspended') or u.state in ('completed', 'faulted', 'terminated'))
 		returning u.n)
 	select refuse_stale(array(select unnest($1) except select n from saved))`
 
@@ -131,20 +137,12 @@ func (g *group) writeInstances(statement string, cs []numbered) {
 		pluck(cs, func(c numbered) string { return string(c.State) }),
 		pluck(cs, func(c numbered) int32 { return int32(c.Owner) }),
 		pluck(cs, func(c numbered) pgtype.Timestamptz { return pgTime(c.WakeAt) }),
-		pluck(cs, func(c numbered) pgtype.Text { return pgUUIDList(c.Refs) }),
-		pluck(cs, func(c numbered) pgtype.Text { return parkedJSON(c.Parked) }),
-		pluck(cs, func(c numbered) []byte { return c.Snapshot }))
-}
-
-func parkedJSON(parked []Parked) pgtype.Text {
-	if len(parked) == 0 {
-		return pgtype.Text{}
-	}
-	text, _ := json.Marshal(pluck(parked, func(p Parked) Parked { // strings, numbers and times always encode
-		p.Detail = storable(p.Detail)
-		return p
-	}))
-	return pgtype.Text{String: string(text), Valid: true}
+		pluck(cs, func(c numbered) pgtype.Text { return pgList(c.Refs) }),
+		pluck(cs, func(c numbered) pgtype.Text { return pgList(c.Unrepeatable) }),
+		pluck(cs, func(c numbered) []byte { return c.Snapshot }),
+		pluck(cs, func(c numbered) pgtype.UUID { return pgUUID(c.FirstMessage) }),
+		pluck(cs, func(c numbered) int { return c.Attempts }),
+		pluck(cs, func(c numbered) bool { return c.Halted }))
 }
 
 func (g *group) saveTrails(checkpoints []numbered) {
@@ -238,7 +236,7 @@ func (g *group) acceptMessages(ms []*Message) {
 		pluck(ms, func(m *Message) string { return m.Domain }),
 		pluck(ms, func(m *Message) string { return m.PartnerLink }),
 		pluck(ms, func(m *Message) string { return m.Operation }),
-		pluck(ms, func(m *Message) pgtype.Text { return pgUUIDList(m.Keys) }),
+		pluck(ms, func(m *Message) pgtype.Text { return pgList(m.Keys) }),
 		pluck(ms, func(m *Message) []byte { return m.Payload }),
 		pluck(ms, func(m *Message) []byte { return m.Reply }),
 		pluck(ms, func(m *Message) bool { return m.JSON }),

@@ -52,29 +52,21 @@ type Instance struct {
 	DeploymentID int32
 	Version      int32
 	State        InstanceState
-	Owner        NodeID // zero unless it is running
+	Owner        NodeID // zero unless a run has it, as one may for a while after it is suspended
 	UpdatedAt    time.Time
 	WakeAt       time.Time // zero if only a message or an operator can move it
-	Parked       []Parked
+	Attempts     int       // nodes that have died running it since it last got on
+	Halted       bool      // it is parked as a whole
+	// Unrepeatable are its non-idempotent calls that may have left. Any that a new run finds here are in doubt.
+	Unrepeatable []int64
 	Snapshot     []byte
 	Refs         []uuid.UUID
 	RefPayloads  [][]byte // read with the row, in the order of Refs
 }
 
-// Parked is an activity that waits for an operator. It stands beside the snapshot so that the
-// recovery list needs to decode none.
-type Parked struct {
-	ID        uint64    `json:"id"` // 0 for the instance as a whole
-	Activity  string    `json:"activity,omitempty"`
-	Operation string    `json:"operation,omitempty"`
-	Since     time.Time `json:"since"`
-	Reason    string    `json:"reason"`
-	Detail    string    `json:"detail"`
-}
-
 const (
 	instanceHead = `i.id, i.process_id, i.deployment_id, i.version, i.state::text, coalesce(i.owner, 0),
-		i.updated_at, i.wake_at, i.parked`
+		i.updated_at, i.wake_at, i.attempts, i.halted, i.unrepeatable`
 	instanceWhole = instanceHead + `, i.snapshot, i.refs,
 		array(select (select payload from message where id = ref) from unnest(i.refs) ref)`
 	instanceBodiless = instanceHead + `, null::bytea, null::uuid[], null::bytea[]`
@@ -87,7 +79,7 @@ func scanInstance(row pgx.CollectableRow, more ...any) (*Instance, error) {
 	var i Instance
 	var refs []scanID
 	err := row.Scan(append([]any{(*scanID)(&i.ID), &i.ProcessID, &i.DeploymentID, &i.Version, (*string)(&i.State),
-		(*int32)(&i.Owner), (*scanTime)(&i.UpdatedAt), (*scanTime)(&i.WakeAt), &i.Parked,
+		(*int32)(&i.Owner), (*scanTime)(&i.UpdatedAt), (*scanTime)(&i.WakeAt), &i.Attempts, &i.Halted, &i.Unrepeatable,
 		&i.Snapshot, &refs, &i.RefPayloads}, more...)...)
 	i.Refs = toIDs(refs)
 	return &i, err
@@ -104,12 +96,6 @@ func (s *Store) Instance(ctx context.Context, id uuid.UUID) (*Instance, error) {
 		return nil, problem.New(problem.NotFound, "unknown_instance", "there is no instance %s", id)
 	}
 	return found[0], nil
-}
-
-// Fence makes the next commit of a running instance stale, so that an operator's can go first.
-func (s *Store) Fence(ctx context.Context, id uuid.UUID) error {
-	_, err := s.pool.Exec(ctx, `update instance set version = version + 1 where id = $1 and state = 'running'`, pgUUID(id))
-	return failed("stopping an instance's run", err)
 }
 
 // Holder is the instance that holds one of a message's keys.
@@ -151,7 +137,7 @@ func (s *Store) flushLookups(lookups []*lookup) {
 		from unnest($1::uuid[], $2::text[]) with ordinality u(id, keys, n),
 		lateral (select * from instance where id = coalesce(u.id, correlated(u.keys::uuid[])) offset 0) i`,
 		pluck(lookups, func(l *lookup) pgtype.UUID { return pgUUID(l.id) }),
-		pluck(lookups, func(l *lookup) pgtype.Text { return pgUUIDList(l.keys) }),
+		pluck(lookups, func(l *lookup) pgtype.Text { return pgList(l.keys) }),
 	).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var n int

@@ -13,6 +13,9 @@ import (
 
 const jobWorkers = 50
 
+// Jobs is a River client that inserts and cancels jobs, and works none.
+func (s *Store) Jobs() *river.Client[pgx.Tx] { return s.jobs }
+
 // JobRunner makes the node's River client, for the caller to start and stop.
 func (s *Store) JobRunner(workers *river.Workers, periodic []*river.PeriodicJob) (*river.Client[pgx.Tx], error) {
 	client, err := river.NewClient(riverpgxv5.New(s.pool), &river.Config{

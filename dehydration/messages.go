@@ -62,6 +62,7 @@ type Message struct {
 	Keys         []uuid.UUID
 	JSON         bool   // it came as JSON; the payload is XML either way
 	Caller       Caller // zero unless an instance waits for the reply; an answer has only the Call
+	Attempts     int    // nodes that have died while starting its instance
 	Note         string
 	Payload      []byte
 	Reply        []byte
@@ -76,12 +77,12 @@ func (m *Message) Lane() uuid.UUID {
 	if len(m.Keys) == 0 {
 		return uuid.Nil
 	}
-	return Digest(m.PartnerLink, m.Operation, pgUUIDList(m.Keys).String)
+	return Digest(m.PartnerLink, m.Operation, pgList(m.Keys).String)
 }
 
 const (
 	messageHead = `m.id, m.instance_id, m.accepted_at, coalesce(m.turn, 0), m.process_id, m.deployment_id,
-		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, coalesce(m.call, 0), coalesce(m.note, '')`
+		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, m.attempts, coalesce(m.call, 0), coalesce(m.note, '')`
 	messageWhole    = messageHead + `, m.payload, m.reply`
 	messageBodiless = messageHead + `, null::bytea, null::bytea`
 )
@@ -94,7 +95,7 @@ func scanMessage(row pgx.CollectableRow, more ...any) (*Message, error) {
 	var keys []scanID
 	err := row.Scan(append([]any{(*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
 		&m.ProcessID, &m.DeploymentID, (*string)(&m.State), (*string)(&m.Kind), &m.Domain, &m.PartnerLink,
-		&m.Operation, &keys, &m.JSON, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply}, more...)...)
+		&m.Operation, &keys, &m.JSON, &m.Attempts, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply}, more...)...)
 	m.Keys = toIDs(keys)
 	return &m, err
 }

@@ -3,6 +3,7 @@ package dehydration
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -45,12 +46,12 @@ func pgUUID(id uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id 
 
 func pgTime(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
 
-// pgUUIDList is an array as text, since unnest cannot give each row an array. None is NULL.
-func pgUUIDList(ids []uuid.UUID) pgtype.Text {
-	if len(ids) == 0 {
+// pgList is an array of numbers or ids as text, since unnest cannot give each row an array. None is NULL.
+func pgList[T int64 | uuid.UUID](items []T) pgtype.Text {
+	if len(items) == 0 {
 		return pgtype.Text{}
 	}
-	return pgtype.Text{String: "{" + strings.Join(pluck(ids, uuid.UUID.String), ",") + "}", Valid: true}
+	return pgtype.Text{String: "{" + strings.Join(pluck(items, func(item T) string { return fmt.Sprint(item) }), ",") + "}", Valid: true}
 }
 
 // scanID reads a uuid in binary, and NULL as the zero id.

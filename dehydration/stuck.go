@@ -33,7 +33,7 @@ const (
 	errandOf = `case when ` + ownKind + ` then 'activity'
 		when m.kind = 'start' and m.instance_id is null then 'invoke' else 'callback' end`
 	// A running instance reads its own messages, so they are not stuck.
-	notRunning = `(select state from instance where id = m.instance_id) is distinct from 'running'`
+	notRunning = `(select owner from instance where id = m.instance_id) is null`
 )
 
 // Line selects open messages of one state in one domain.
@@ -92,61 +92,12 @@ func (s *Store) CountScheduled(ctx context.Context) (map[string]int64, error) {
 	return counts, failed("counting scheduled messages", err)
 }
 
-// ParkedQuery selects parked activities.
-type ParkedQuery struct {
-	ProcessIDs    []int32
-	Reason        string // or any
-	ParkedBefore  time.Time
-	AfterInstance uuid.UUID
-	AfterActivity uint64
-}
-
-// ParkedActivity is one parked activity, with its instance.
-type ParkedActivity struct {
-	Parked
-	InstanceID uuid.UUID
-	ProcessID  int32
-}
-
-const parkedRows = `instance i, jsonb_array_elements(i.parked) p where i.state = 'stuck'`
-
-// ParkedActivities lists them in the order of their instances' start.
-func (s *Store) ParkedActivities(ctx context.Context, q ParkedQuery, limit int) ([]ParkedActivity, error) {
-	rows, _ := s.pool.Query(ctx, `
-		select found.* from unnest($1::int[]) process, lateral (
-			select i.id, i.process_id, p from `+parkedRows+` and i.process_id = process
-				and $2 in ('', p->>'reason') and (p->>'since')::timestamptz <= $3
-				and i.id >= $4 and (i.id, (p->>'id')::numeric) > ($4, $5)
-			order by i.id, (p->>'id')::numeric limit $6) found
-		order by id, (p->>'id')::numeric limit $6`,
-		q.ProcessIDs, q.Reason, q.ParkedBefore, [16]byte(q.AfterInstance), q.AfterActivity, limit)
-	parked, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a ParkedActivity, err error) {
-		err = row.Scan((*scanID)(&a.InstanceID), &a.ProcessID, &a.Parked)
-		return a, err
-	})
-	return parked, failed("listing parked activities", err)
-}
-
-// ParkedCount is how many activities of a domain are parked for one reason.
-type ParkedCount struct {
-	Domain, Reason string
-	Count          int64
-}
-
-// CountParked counts parked activities by domain and reason.
-func (s *Store) CountParked(ctx context.Context) ([]ParkedCount, error) {
-	rows, _ := s.pool.Query(ctx, `
-		select process.domain, p->>'reason', count(*) from process, `+parkedRows+` and i.process_id = process.id group by 1, 2`)
-	counts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ParkedCount])
-	return counts, failed("counting parked activities", err)
-}
-
 // Recover moves a message to the front of its domain's queue, and reports whether it was there to
 // move. Recovered messages keep their order among themselves.
 func (s *Store) Recover(ctx context.Context, id uuid.UUID) (bool, error) {
 	var g group
 	collect(g.batch.Queue(`
-		update message m set state = 'scheduled', note = null, turn = turn | (1::bigint << 63)
+		update message m set state = 'scheduled', note = null, attempts = 0, turn = `+toTheFront("turn")+`
 		where id = $1 and (state::text = 'failed' or state::text = 'scheduled' and turn > 0) and `+notRunning+`
 		returning domain, instance_id`, pgUUID(id)), &g.scheduled, rowToScheduled)
 	err := s.sendAndAnnounce(ctx, "recovering a message", &g)
@@ -177,10 +128,10 @@ func (s *Store) CountUnstarted(ctx context.Context, deploymentIDs []int32) (coun
 	return count, failed("counting messages", err)
 }
 
-// DeleteStrayAnswers deletes the answers that were stored just as their instances ended.
+// DeleteStrayAnswers deletes the answers and wakes that were stored just as their instances ended.
 func (s *Store) DeleteStrayAnswers(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
-		delete from message m where pending_for is not null and kind = 'answer'
+		delete from message m where pending_for is not null and `+ownKind+`
 			and (select state from instance where id = m.pending_for) in ('completed', 'faulted', 'terminated')`)
 	return failed("deleting stray answers", err)
 }

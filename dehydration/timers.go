@@ -29,15 +29,19 @@ const wakeDue = `
 		update instance set wake_at = null, version = version + 1
 		where id = any(array(
 			select id from instance where wake_at <= $1 order by wake_at limit $2 for update skip locked))
-		returning id, process_id, deployment_id),
+		returning id, process_id, deployment_id),` + queueWakes
+
+// queueWakes ends a statement that has chosen instances as due. A wake that a suspended instance
+// left behind calls for a thread again.
+const queueWakes = `
 	queued as (
 		insert into message (id, instance_id, process_id, deployment_id, kind, state, turn, domain)
 		select id, id, process_id, deployment_id, 'wake', 'scheduled', nextval('message_turn'),
 			(select domain from process where id = process_id)
 		from due
-		on conflict do nothing
-		returning domain)
-	select distinct domain, null::uuid from queued`
+		on conflict (id) do update set state = 'scheduled', accepted_at = now() where message.state <> 'scheduled'
+		returning domain, instance_id)
+	select domain, instance_id from queued`
 
 // WakeDue queues, for a thread, instances that are due at now. It returns when the next one is
 // due, which is in the past if there were too many for one call, and zero if there is none.

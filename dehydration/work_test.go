@@ -47,7 +47,7 @@ func nextID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
 func checkpointOf(id uuid.UUID, version int32, state InstanceState) *Checkpoint {
 	return &Checkpoint{
 		Instance: Instance{ID: id, ProcessID: 1, DeploymentID: 1, Version: version, State: state, Snapshot: []byte{byte(version)}},
-		Trail:    []byte{byte(version)},
+		Trail:    []byte{byte(version)}, FirstMessage: id,
 	}
 }
 
@@ -165,7 +165,7 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 	}
 	holdings, err := b.Holdings(ctx, heir) // the frozen node is in no table, so it counts as gone
 	b.check(err)
-	b.check(b.Release(ctx, holdings, time.Now()))
+	b.check(b.Release(ctx, holdings, time.Now(), 2))
 	if claims := b.claim(heir); len(claims) != 2 {
 		t.Fatalf("the heir claimed %v", claims)
 	}

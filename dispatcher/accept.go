@@ -147,7 +147,7 @@ func (d *Dispatcher) deliverNow(a *arrival) error {
 	}
 	r := d.newRun(thread)
 	err := guarded(func() error { return r.deliverFirst(a) })
-	if err == nil && r.row.State == dehydration.InstanceRunning {
+	if err == nil && r.row.Owner != 0 {
 		go r.drive(func() error { return nil })
 		return nil
 	}
@@ -169,8 +169,8 @@ func (r *run) deliverFirst(a *arrival) error {
 	}
 	switch {
 	case holder.Instance == nil && a.row.Kind == dehydration.KindStart:
-		r.create(a.process.Active, a.row.Keys)
-	case holder.Instance == nil || !holder.State.Dehydrated() || holder.HasMail || isDue(holder.WakeAt):
+		r.create(a.process.Active, &a.row)
+	case holder.Instance == nil || !holder.State.Dehydrated() || holder.Halted || holder.Attempts > 0 || holder.HasMail || isDue(holder.WakeAt):
 		return errMustQueue
 	case !r.register(holder.ID, false):
 		return errMustQueue

@@ -14,10 +14,22 @@ const parallelCallsMax = 32
 // calls is a run's traffic with partners.
 type calls struct {
 	due      []adapters.Call // committed, and to be sent next
-	inFlight map[engine.CallID]context.CancelFunc
-	answers  chan engine.Answer // has room for every call in flight, so no sender outlives the run
-	arrived  []engine.Answer
+	inFlight map[engine.CallID]flight
+	answers  chan landing // has room for every call in flight, so no sender outlives the run
+	arrived  []landing
 }
+
+type flight struct {
+	cancel context.CancelFunc
+	once   bool
+}
+
+type landing struct {
+	call  engine.CallID
+	cause engine.Cause
+}
+
+func (c *calls) isOut(id engine.CallID) bool { return c.inFlight[id].cancel != nil }
 
 // plan compares what the instance waits for with what is in flight. It cancels the calls of
 // activities that have ended, and returns how many of the wanted calls are out.
@@ -25,58 +37,85 @@ func (c *calls) plan(wanted []adapters.Call) (out int) {
 	c.due = c.due[:0]
 	var kept []engine.CallID
 	for _, call := range wanted {
-		if c.inFlight[call.ID] != nil {
+		if c.isOut(call.ID) {
 			kept = append(kept, call.ID)
 		} else if len(c.due)+len(c.inFlight) < parallelCallsMax {
 			c.due = append(c.due, call)
 		}
 	}
-	for id, cancel := range c.inFlight {
+	for id, f := range c.inFlight {
 		if !slices.Contains(kept, id) {
-			cancel()
+			f.cancel()
 		}
 	}
 	return len(kept)
 }
 
+// unrepeatable lists the non-idempotent calls that are out, or will be after the next commit.
+func (c *calls) unrepeatable() (ids []int64) {
+	for id, f := range c.inFlight {
+		if f.once {
+			ids = append(ids, int64(id))
+		}
+	}
+	for _, call := range c.due {
+		if call.Once {
+			ids = append(ids, int64(call.ID))
+		}
+	}
+	return ids
+}
+
+// doubt parks the non-idempotent calls whose run ended before their answers were stored.
+func (r *run) doubt(unrepeatable []int64) error {
+	for _, id := range unrepeatable {
+		fault := engine.RemoteFault("", "the node stopped while the call was in flight, so the partner may or may not have acted", "")
+		if err := r.offer(engine.Answer{Call: engine.CallID(id), Fault: fault, Outcome: engine.OutcomeUnknown}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *run) sendCalls() {
 	c := &r.calls
 	if c.inFlight == nil && len(c.due) > 0 {
-		c.inFlight, c.answers = map[engine.CallID]context.CancelFunc{}, make(chan engine.Answer, parallelCallsMax)
+		c.inFlight, c.answers = map[engine.CallID]flight{}, make(chan landing, parallelCallsMax)
 	}
 	for _, call := range c.due {
 		ctx, cancel := context.WithCancel(context.Background())
-		c.inFlight[call.ID] = cancel
-		go func() {
-			answer := engine.Answer{Call: call.ID}
-			err := guarded(func() error {
-				answer.Message, answer.Fault = r.d.partners.Call(ctx, call)
-				return nil
-			})
-			if err != nil {
-				answer.Fault = engine.RemoteFault("", "the adapter failed", err.Error())
-			}
-			c.answers <- answer
-		}()
+		c.inFlight[call.ID] = flight{cancel, call.Once}
+		go func() { c.answers <- landing{call.ID, r.d.call(ctx, call)} }()
 	}
+}
+
+func (d *Dispatcher) call(ctx context.Context, call adapters.Call) (cause engine.Cause) {
+	err := guarded(func() error {
+		cause = d.partners.Call(ctx, call)
+		return nil
+	})
+	if err != nil {
+		return engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the adapter failed", err.Error()), Outcome: engine.OutcomeUnknown}
+	}
+	return cause
 }
 
 // collect takes the answers that have come.
-func (c *calls) collect() []engine.Answer {
+func (c *calls) collect() []landing {
 	for len(c.answers) > 0 {
 		c.arrived = append(c.arrived, <-c.answers)
 	}
-	answers := c.arrived
+	landed := c.arrived
 	c.arrived = c.arrived[:0]
-	for _, answer := range answers {
-		c.inFlight[answer.Call]()
-		delete(c.inFlight, answer.Call)
+	for _, l := range landed {
+		c.inFlight[l.call].cancel()
+		delete(c.inFlight, l.call)
 	}
-	return answers
+	return landed
 }
 
 func (c *calls) cancelAll() {
-	for _, cancel := range c.inFlight {
-		cancel()
+	for _, f := range c.inFlight {
+		f.cancel()
 	}
 }

@@ -1,6 +1,9 @@
 package dispatcher
 
 import (
+	"cmp"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,9 +23,6 @@ const (
 	outagePause = 250 * time.Millisecond
 )
 
-// ReasonEngineError is why an instance is parked when Weir itself has failed on it.
-const ReasonEngineError = "engine-error"
-
 // A draft is what has happened since the last checkpoint.
 type draft struct {
 	dehydration.Checkpoint
@@ -30,6 +30,9 @@ type draft struct {
 	trail    []engine.Entry
 	replies  []engine.Reply
 	keys     []uuid.UUID
+	wanted   []adapters.Call
+	parked   []engine.Parked
+	gotOn    bool        // there has been a step
 	fresh    []uuid.UUID // messages that were new to the instance
 }
 
@@ -49,11 +52,34 @@ func (r *run) checkpoint() error {
 	if err != nil {
 		return err
 	}
-	if err := r.persist(func() error { return r.d.store.Commit(write) }); err != nil {
-		return err
+	for {
+		err := r.persist(func() error { return r.d.store.Commit(write) })
+		if err == nil {
+			r.committed(write.Checkpoint)
+			return nil
+		}
+		if !errors.Is(err, dehydration.ErrStale) || !r.noticeSuspension() {
+			return err
+		}
+		r.decideState(write.Checkpoint)
 	}
-	r.committed(write.Checkpoint)
-	return nil
+}
+
+// noticeSuspension reports whether all that has changed under the run is that an operator has
+// suspended or resumed the instance.
+func (r *run) noticeSuspension() bool {
+	if r.row.Owner == 0 || r.thread == nil {
+		return false
+	}
+	row, err := r.d.store.Claimed(r.row.ID)
+	if err != nil || row.Version != r.row.Version || r.suspended == (row.State == dehydration.InstanceSuspended) {
+		return false
+	}
+	r.suspended = !r.suspended
+	// Calls are not addressed while it is suspended, so that takes another turn.
+	r.draft.wanted = slices.DeleteFunc(r.draft.wanted, func(call adapters.Call) bool { return !r.calls.isOut(call.ID) })
+	r.unfinished = true
+	return true
 }
 
 // persist calls try until Postgres is there to answer it.
@@ -73,8 +99,7 @@ func (r *run) persist(try func() error) error {
 
 // prepare completes the draft. accepted is a message that is stored for the first time with it.
 func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, err error) {
-	wanted, err := r.placeCalls()
-	if err != nil {
+	if r.draft.wanted, err = r.placeCalls(); err != nil {
 		return write, err
 	}
 	c := &r.draft.Checkpoint
@@ -95,12 +120,15 @@ func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, e
 	c.Held = without(r.draft.fresh, c.Handled)
 	r.draft.keys = storedKeys(r.row.ProcessID, r.inst.Keys(r.version.Model))
 	c.KeysAdded, c.KeysDropped = without(r.draft.keys, r.keys), without(r.keys, r.draft.keys)
-	r.decideState(c, wanted)
+	r.noteParked(c)
+	r.decideState(c)
 	return dehydration.Write{Accept: accepted, Checkpoint: c, Revision: r.draft.revision}, nil
 }
 
 func (r *run) nextRow() dehydration.Instance {
-	return dehydration.Instance{ID: r.row.ID, ProcessID: r.row.ProcessID, DeploymentID: r.row.DeploymentID, Version: r.row.Version + 1}
+	return dehydration.Instance{
+		ID: r.row.ID, ProcessID: r.row.ProcessID, DeploymentID: r.row.DeploymentID, Version: r.row.Version + 1, Attempts: r.row.Attempts,
+	}
 }
 
 var closedStates = map[engine.Status]dehydration.InstanceState{
@@ -109,30 +137,64 @@ var closedStates = map[engine.Status]dehydration.InstanceState{
 	engine.Terminated: dehydration.InstanceTerminated,
 }
 
+// noteParked has the store's list of parked activities follow the instance's.
+func (r *run) noteParked(c *dehydration.Checkpoint) {
+	if r.inst.Status() == engine.Open {
+		r.draft.parked = r.inst.Parked(r.version.Model)
+	}
+	has := func(list []engine.Parked, id engine.ParkedID) bool {
+		_, found := slices.BinarySearchFunc(list, id, func(p engine.Parked, id engine.ParkedID) int { return cmp.Compare(p.ID, id) })
+		return found
+	}
+	for _, p := range r.parked {
+		if !has(r.draft.parked, p.ID) {
+			c.Unparked = append(c.Unparked, uint64(p.ID))
+		}
+	}
+	for _, p := range r.draft.parked {
+		if !has(r.parked, p.ID) {
+			c.Parked = append(c.Parked, dehydration.Parked{
+				ID: uint64(p.ID), Activity: p.Activity, Operation: p.Operation, Since: p.Since, Reason: p.Reason, Detail: p.Detail, Gate: p.Gate,
+			})
+		}
+	}
+}
+
 // decideState settles whether the instance ends, keeps its thread or dehydrates.
-func (r *run) decideState(c *dehydration.Checkpoint, wanted []adapters.Call) {
+func (r *run) decideState(c *dehydration.Checkpoint) {
+	c.Owner, c.WakeAt, c.Timer, c.Unrepeatable, c.Attempts = 0, time.Time{}, time.Time{}, nil, 0
 	if status := r.inst.Status(); status != engine.Open {
 		c.State = closedStates[status]
 		return
 	}
-	out := r.calls.plan(wanted)
-	busy := len(wanted) > 0 || r.hasWork()
-	yield := busy && r.mustYield()
+	out := r.calls.plan(r.draft.wanted)
+	busy := len(r.draft.wanted) > 0 || r.hasWork()
+	yield := busy && (r.suspended || r.mustYield())
 	if yield {
 		r.calls.due = nil
 	}
 	if out > 0 || busy && !yield {
-		c.State, c.Owner = dehydration.InstanceRunning, r.d.nodeID()
-		return
+		c.Owner, c.Unrepeatable = r.d.nodeID(), r.calls.unrepeatable()
+		if !r.draft.gotOn {
+			c.Attempts = r.row.Attempts
+		}
 	}
-
-	c.State = dehydration.InstanceWaiting
-	for _, p := range r.inst.Parked(r.version.Model) {
+	switch {
+	case r.suspended:
+		c.State = dehydration.InstanceSuspended
+	case c.Owner != 0:
+		c.State = dehydration.InstanceRunning
+	case slices.ContainsFunc(r.draft.parked, func(p engine.Parked) bool { return p.Gate == "" }):
 		c.State = dehydration.InstanceStuck
-		c.Parked = append(c.Parked, dehydration.Parked{
-			ID: uint64(p.ID), Activity: p.Activity, Operation: p.Operation, Since: p.Since, Reason: p.Reason, Detail: p.Detail,
-		})
+	default:
+		c.State = dehydration.InstanceWaiting
 	}
+	if c.State.Dehydrated() {
+		r.decideWake(c, yield)
+	}
+}
+
+func (r *run) decideWake(c *dehydration.Checkpoint, yield bool) {
 	if yield {
 		c.WakeAt = time.Now()
 	} else if due, ok := r.inst.NextTimer(); ok {
@@ -164,30 +226,12 @@ func (r *run) committed(c *dehydration.Checkpoint) {
 	r.d.alarm.set(c.WakeAt)
 	// A dropped key takes its messages with it.
 	r.inbox.stale = r.inbox.stale || len(c.KeysDropped) > 0 && len(r.inbox.letters) > 0
-	r.row, r.keys = c.Instance, r.draft.keys
+	r.row, r.keys, r.parked = c.Instance, r.draft.keys, r.draft.parked
+	if c.Attempts == 0 {
+		r.acquit()
+	}
 	r.draft = draft{}
 	r.checkpoints++
-}
-
-// park leaves the instance at its last checkpoint, for an operator.
-func (r *run) park(cause error) error {
-	c := dehydration.Checkpoint{Instance: r.nextRow(), Spent: []uuid.UUID{r.row.ID}}
-	c.State = dehydration.InstanceStuck
-	c.Parked = []dehydration.Parked{{Since: time.Now(), Reason: ReasonEngineError, Detail: cause.Error()}}
-	return r.persist(func() error {
-		// Its messages stay with it, but must stop calling for a thread.
-		messages, err := r.d.store.Inbox(c.ID, false)
-		if err != nil {
-			return err
-		}
-		c.Held = nil
-		for _, m := range messages {
-			if m.Kind != dehydration.KindWake {
-				c.Held = append(c.Held, m.ID)
-			}
-		}
-		return r.d.store.Commit(dehydration.Write{Checkpoint: &c})
-	})
 }
 
 // without returns the ids of a that are not in b, each once.

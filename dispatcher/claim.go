@@ -48,6 +48,16 @@ func (d *Dispatcher) claimFor(s *share) {
 // start makes the instance of a claimed message, up to its first checkpoint.
 func (r *run) start(m *dehydration.Message, claimant dehydration.NodeID) error {
 	err := guarded(func() error {
+		switch r.d.judge(m.Attempts) {
+		case guilty:
+			return errors.New(killedNodes(m.Attempts))
+		case suspect:
+			r.d.trial.Lock()
+			if err := r.beginTrial(m.ID); err != nil {
+				return err
+			}
+		case innocent:
+		}
 		r.draft.revision = r.d.catalog.Current().Revision
 		version, err := r.d.startingVersion(m)
 		if err != nil {
@@ -57,10 +67,11 @@ func (r *run) start(m *dehydration.Message, claimant dehydration.NodeID) error {
 		if err != nil {
 			return err
 		}
-		r.create(version, m.Keys)
+		r.create(version, m)
 		if err := r.deliver(m, message); err != nil {
 			return err
 		}
+		r.acquit()
 		r.draft.Handled, r.draft.Claimant = []uuid.UUID{m.ID}, claimant
 		return r.checkpoint()
 	})
@@ -96,11 +107,16 @@ func (r *run) resume(id uuid.UUID) error {
 		r.d.report("reading an instance", err)
 		return errLetGo
 	}
-	if row.State != dehydration.InstanceRunning || row.Owner != r.d.nodeID() {
+	if row.Owner != r.d.nodeID() {
 		return dehydration.ErrStale
 	}
+	r.row = *row
+	if mayRun, err := r.screen(); !mayRun || err != nil {
+		r.d.report("screening an instance", err)
+		return errLetGo
+	}
 	r.inbox.stale = true
-	if err := r.hydrate(row); err != nil {
+	if err := r.hydrate(&r.row); err != nil {
 		return err
 	}
 	return r.turn()

@@ -17,17 +17,8 @@ import (
 	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/domains"
-	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/problem"
 )
-
-// Partners is the outside world.
-type Partners interface {
-	// Call makes one attempt. One that fails gives a fault, for the process to handle.
-	Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault)
-	// MarkAt asks the server at an origin for its mark, which is zero unless it is a node of Weir.
-	MarkAt(ctx context.Context, origin string) (uuid.UUID, error)
-}
 
 // Config is what a Dispatcher works with.
 type Config struct {
@@ -35,14 +26,14 @@ type Config struct {
 	URL      string // where partners reach the node, or the balancer in front of it
 	Store    *dehydration.Store
 	Catalog  *domains.Catalog
-	Partners Partners
+	Partners *adapters.Set
 }
 
 // Dispatcher is one node's share of the cluster's work.
 type Dispatcher struct {
 	store    *dehydration.Store
 	catalog  *domains.Catalog
-	partners Partners
+	partners *adapters.Set
 	url      string
 	mark     uuid.UUID
 	origins  ownOrigins
@@ -53,6 +44,8 @@ type Dispatcher struct {
 	runs       registry
 	callers    callers
 	alarm      alarm
+	breakers   sharedBreakers
+	trial      sync.Mutex // held by the one suspect that may run
 	metrics    metrics
 
 	unreachable atomic.Pointer[error] // why the last survey failed, if it did
@@ -76,14 +69,19 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 		return nil, err
 	}
 	d.node.Store(int32(node))
+	if err := d.shareBreakers(ctx); err != nil { // one that an operator has tripped must let no call through
+		return nil, err
+	}
 	d.life, d.halt = context.WithCancel(context.WithoutCancel(ctx))
 	d.store.OnScheduled(d.hear)
 	d.catalog.OnChange(func(view *domains.View) {
+		d.partners.Retune(view)
 		for _, added := range d.budget.rebalance(view.ReceiverThreads, view.Shares) {
 			d.loops.Go(func() { d.claimFor(added) })
 		}
 	})
 	d.loops.Go(d.keepTime)
+	d.loops.Go(d.keepReleasing)
 	d.loops.Go(d.keepLooking)
 	d.loops.Go(d.keepMembership)
 	return d, nil

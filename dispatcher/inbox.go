@@ -18,6 +18,7 @@ type inbox struct {
 	letters []*letter
 	lanes   map[uuid.UUID]*lane
 	answers []*dehydration.Message // from other processes; the next turn takes them all
+	woken   bool
 	pass    int
 	stale   bool // it must be read afresh before it is used again
 }
@@ -49,12 +50,13 @@ func (r *run) readMail() error {
 		return err
 	}
 	if r.inbox.stale {
-		r.inbox = inbox{}
+		r.inbox = inbox{woken: r.inbox.woken}
 	}
 	for _, m := range messages {
 		if m.Kind == dehydration.KindAnswer {
 			r.inbox.answers = append(r.inbox.answers, m)
 		}
+		r.inbox.woken = r.inbox.woken || m.Kind == dehydration.KindWake
 		if m.Kind.Own() {
 			r.draft.Spent = append(r.draft.Spent, m.ID)
 			continue

@@ -3,62 +3,89 @@ package dispatcher
 import (
 	"context"
 	"errors"
-	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/problem"
 )
-
-// Terminate ends an open instance, wherever it runs. No handlers run.
-func (d *Dispatcher) Terminate(ctx context.Context, id uuid.UUID, note string) error {
-	stopRun := func() error {
-		if r := d.runs.find(id); r != nil {
-			defer signal(r.stop)
-		}
-		return d.store.Fence(ctx, id)
-	}
-	return d.operate(ctx, id, stopRun, func(r *run) error {
-		if !r.row.State.Open() {
-			return problem.New(problem.Conflict, "instance_closed", "instance %s has already ended as %s", id, r.row.State)
-		}
-		return r.step(engine.Terminate{Note: note})
-	})
-}
 
 // ErrNotStuck refuses an action on work that has moved on.
 var ErrNotStuck = problem.New(problem.Conflict, "not_stuck",
 	"the item is no longer stuck: it has moved by itself, or someone else has acted on it")
 
-// Repair acts on a parked activity. Activity 0 is an instance on which the engine has failed.
-func (d *Dispatcher) Repair(ctx context.Context, id uuid.UUID, repair engine.Repair) error {
-	return d.operate(ctx, id, func() error { return nil }, func(r *run) error {
-		if !slices.ContainsFunc(r.row.Parked, func(p dehydration.Parked) bool { return p.ID == uint64(repair.Activity) }) ||
-			r.row.State != dehydration.InstanceStuck {
-			return ErrNotStuck
+// runPatience is how long a repair waits for another branch of its instance to let go.
+const runPatience = 2 * time.Second
+
+// Terminate ends an open instance, wherever it runs. No handlers run.
+func (d *Dispatcher) Terminate(ctx context.Context, id uuid.UUID, note string) error {
+	read := func() (*dehydration.Instance, error) {
+		row, err := d.seize(ctx, id)
+		if err == nil && !row.State.Open() {
+			err = problem.New(problem.Conflict, "instance_closed", "instance %s has already ended as %s", id, row.State)
 		}
-		var err error
-		switch {
-		case repair.Activity != 0:
-			err = r.step(repair)
-		case repair.Action == engine.RepairAbort:
-			err = r.step(engine.Terminate{Note: repair.Note})
-		}
-		r.unfinished = true // so that it queues for a thread, and reads its messages
-		return err
-	})
+		return row, err
+	}
+	return d.operate(read, engine.Terminate{Note: note})
 }
 
-// operate applies an operator's action to the stored instance, again if it loses a race. It takes
-// no thread, so it works in a domain that has none; what follows from the action queues for one.
-func (d *Dispatcher) operate(ctx context.Context, id uuid.UUID, before func() error, act func(*run) error) error {
-	for {
-		if err := before(); err != nil {
-			return err
+// seize reads an instance, after making sure that its run, if it has one, can commit no more.
+func (d *Dispatcher) seize(ctx context.Context, id uuid.UUID) (*dehydration.Instance, error) {
+	r := d.runs.find(id)
+	if err := d.store.Fence(ctx, id); err != nil {
+		return nil, err
+	}
+	if r != nil {
+		signal(r.stop)
+	}
+	return d.store.Instance(ctx, id)
+}
+
+// Repair acts on a parked activity. Activity 0 is an instance that is parked as a whole.
+func (d *Dispatcher) Repair(ctx context.Context, id uuid.UUID, repair engine.Repair) error {
+	var cause engine.Cause = repair
+	if repair.Activity == 0 {
+		if cause = nil; repair.Action == engine.RepairAbort {
+			cause = engine.Terminate{Note: repair.Note}
 		}
+	}
+	return d.operate(func() (*dehydration.Instance, error) { return d.readParked(ctx, id, repair.Activity) }, cause)
+}
+
+// readParked reads an instance that no run has, with the activity still parked in it.
+func (d *Dispatcher) readParked(ctx context.Context, id uuid.UUID, activity engine.ParkedID) (*dehydration.Instance, error) {
+	for began := time.Now(); ; time.Sleep(runPatience / 100) {
+		// In this order: if the activity is unparked after the first read, the commit is stale.
 		row, err := d.store.Instance(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		parked, err := d.store.Parked(ctx, id, uint64(activity))
+		switch {
+		case err != nil:
+			return nil, err
+		case parked == nil:
+			return nil, ErrNotStuck
+		case row.Owner == 0:
+			return row, nil
+		case time.Since(began) < runPatience:
+		case len(row.Unrepeatable) > 0:
+			return nil, problem.New(problem.Conflict, "instance_busy",
+				"another branch of the instance is in a call that must not be repeated; try again when that has ended")
+		default:
+			return d.seize(ctx, id)
+		}
+	}
+}
+
+// operate applies an operator's event to the stored instance, again if it loses a race. It takes
+// no thread, so it works in a domain that has none; what follows from the event queues for one.
+func (d *Dispatcher) operate(read func() (*dehydration.Instance, error), cause engine.Cause) error {
+	for {
+		row, err := read()
 		if err != nil {
 			return err
 		}
@@ -67,13 +94,95 @@ func (d *Dispatcher) operate(ctx context.Context, id uuid.UUID, before func() er
 			if err := r.hydrate(row); err != nil {
 				return err
 			}
-			if err := act(r); err != nil {
-				return err
+			if row.Halted {
+				r.draft.Unparked = append(r.draft.Unparked, 0)
 			}
+			if cause != nil {
+				if err := r.step(cause); err != nil {
+					return err
+				}
+			}
+			r.unfinished = true // so that it queues for a thread, and reads its messages
 			return r.checkpoint()
 		})
-		if !errors.Is(err, dehydration.ErrStale) {
+		if errors.Is(err, engine.ErrNotAwaited) {
+			return ErrNotStuck
+		} else if !errors.Is(err, dehydration.ErrStale) {
 			return err
 		}
+	}
+}
+
+// Suspend stops an instance from going on. The answers to its calls in flight are still stored.
+func (d *Dispatcher) Suspend(ctx context.Context, id uuid.UUID) error {
+	done, err := d.store.Suspend(ctx, id)
+	return d.afterSwitch(ctx, id, done, err, "suspended")
+}
+
+// Resume lets a suspended instance go on, with the messages and timers that have come meanwhile.
+func (d *Dispatcher) Resume(ctx context.Context, id uuid.UUID) error {
+	now := time.Now()
+	done, err := d.store.Resume(ctx, id, now)
+	d.alarm.set(now)
+	return d.afterSwitch(ctx, id, done, err, "resumed")
+}
+
+func (d *Dispatcher) afterSwitch(ctx context.Context, id uuid.UUID, done bool, err error, participle string) error {
+	if done || err != nil {
+		d.runs.poke(id) // its next commit finds out
+		return err
+	}
+	row, err := d.store.Instance(ctx, id)
+	if err != nil {
+		return err
+	}
+	return problem.New(problem.Conflict, "wrong_state", "instance %s is %s, and so cannot be %s", id, row.State, participle)
+}
+
+// Resubmit sends a closed instance's first message again, to the active version.
+func (d *Dispatcher) Resubmit(ctx context.Context, id uuid.UUID) (uuid.UUID, error) {
+	row, err := d.store.Instance(ctx, id)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	if row.State.Open() {
+		return uuid.Nil, problem.New(problem.Conflict, "instance_open", "instance %s is %s; terminate it before you resubmit it", id, row.State)
+	}
+	first, err := d.store.FirstMessage(ctx, id)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	receipt, err := d.Accept(ctx, d.again(first, nil))
+	return receipt.MessageID, err
+}
+
+// Replace gives a stuck message a new payload, unless that is nil. It is routed afresh, and runs next.
+func (d *Dispatcher) Replace(ctx context.Context, m *dehydration.Message, edited *engine.Message) error {
+	a, err := d.read(ctx, d.again(m, edited))
+	if err != nil {
+		return err
+	}
+	if err := a.route(); err != nil {
+		return err
+	}
+	a.row.ID, a.row.Turn = m.ID, m.Turn
+	replaced, err := d.store.Replace(ctx, &a.row)
+	if err == nil && !replaced {
+		return ErrNotStuck
+	}
+	return err
+}
+
+// again is the request that would send a stored message anew, with edited's parts unless that is nil.
+func (d *Dispatcher) again(m *dehydration.Message, edited *engine.Message) Request {
+	return Request{
+		Domain: m.Domain, Process: d.catalog.Current().ProcessByID(m.ProcessID).Name, PartnerLink: m.PartnerLink, Operation: m.Operation, JSON: m.JSON,
+		Decode: func(*model.Process, *model.Operation) (*engine.Message, error) {
+			message, err := engine.DecodeMessage(uuid.Nil, m.Payload)
+			if err == nil && edited != nil {
+				message.Parts = edited.Parts
+			}
+			return message, err
+		},
 	}
 }

@@ -84,11 +84,12 @@ func (r *run) placeCalls() (remote []adapters.Call, err error) {
 // place addresses a call to a partner, or else gives the event that settles it here.
 func (r *run) place(call engine.Call) (adapters.Call, engine.Cause, error) {
 	placed := adapters.Call{Call: call, Version: r.version}
-	if r.calls.inFlight[call.ID] != nil {
+	if r.calls.isOut(call.ID) || r.suspended {
 		return placed, nil, nil
 	}
 	view := r.d.catalog.Current()
-	placed.Endpoint = view.Endpoint(r.version, call.PartnerLink)
+	placed.Configured = view.Endpoint(r.version, call.PartnerLink)
+	placed.Endpoint = placed.Configured
 	if call.OneWay && call.PartnerLink.Mine != nil {
 		placed.ReplyTo = r.MyRole(call.PartnerLink)
 	}

@@ -28,12 +28,15 @@ type run struct {
 	inst    *engine.Instance
 	row     dehydration.Instance // as last stored
 	keys    []uuid.UUID          // as last stored
+	parked  []engine.Parked      // as last stored
 	timer   time.Time            // the last one that River was given
 
 	inbox       inbox
 	calls       calls
 	draft       draft
 	unfinished  bool // events were left for after the checkpoint
+	suspended   bool
+	onTrial     bool
 	checkpoints int
 }
 
@@ -52,12 +55,12 @@ func (r *run) register(id uuid.UUID, claimed bool) bool {
 	return r.d.runs.add(id, r, claimed)
 }
 
-// create makes a new instance, which may be stored only if no other holds any of the keys.
-func (r *run) create(version *domains.Version, keys []uuid.UUID) {
+// create makes a new instance, which may be stored only if no other holds any of its message's keys.
+func (r *run) create(version *domains.Version, first *dehydration.Message) {
 	r.version = version
 	r.row = dehydration.Instance{ID: newID(), ProcessID: version.ProcessID, DeploymentID: version.DeploymentID}
 	r.inst = engine.NewInstance(r.row.ID)
-	r.draft.Vacant = keys
+	r.draft.FirstMessage, r.draft.Vacant = first.ID, first.Keys
 	r.register(r.row.ID, true)
 }
 
@@ -68,7 +71,9 @@ func (r *run) hydrate(row *dehydration.Instance) (err error) {
 	}
 	r.keys = storedKeys(row.ProcessID, r.inst.Keys(r.version.Model))
 	r.timer, _ = r.inst.NextTimer()
-	return nil
+	r.parked = r.inst.Parked(r.version.Model)
+	r.suspended = row.State == dehydration.InstanceSuspended
+	return r.doubt(row.Unrepeatable)
 }
 
 // Decode turns a stored instance back into the engine's, with the version that it started on.
@@ -96,7 +101,7 @@ func (r *run) drive(begin func() error) {
 	defer r.end()
 	err := guarded(func() error {
 		err := begin()
-		for err == nil && r.row.State == dehydration.InstanceRunning {
+		for err == nil && r.row.Owner != 0 {
 			r.sendCalls()
 			if err = r.wait(); err == nil {
 				err = r.turn()
@@ -106,7 +111,7 @@ func (r *run) drive(begin func() error) {
 	})
 	if err != nil && !abandons(err) {
 		slog.Error("an instance failed in the engine, and waits in recovery", "instance", r.row.ID, "error", err)
-		r.d.report("parking an instance", r.park(err))
+		r.d.report("parking an instance", r.halt(ReasonEngineError, err.Error()))
 	}
 }
 
@@ -128,6 +133,7 @@ func guarded(work func() error) (err error) {
 }
 
 func (r *run) end() {
+	r.acquit()
 	r.calls.cancelAll()
 	for _, id := range r.registered {
 		r.d.runs.remove(id, r)
@@ -143,11 +149,11 @@ func (r *run) wait() error {
 	if r.d.life.Err() != nil || signalled(r.stop) {
 		return errLetGo
 	}
-	if r.hasWork() {
+	if r.hasWork() && !r.suspended {
 		return nil
 	}
 	var due <-chan time.Time
-	if at, ok := r.inst.NextTimer(); ok {
+	if at, ok := r.inst.NextTimer(); ok && !r.suspended {
 		timer := time.NewTimer(time.Until(at))
 		defer timer.Stop()
 		due = timer.C
@@ -177,20 +183,20 @@ func (r *run) turn() error {
 	if err := r.readMail(); err != nil {
 		return err
 	}
-	if r.inst.Runnable() {
-		if err := r.step(engine.Continue{}); err != nil {
-			return err
-		}
-	}
 	for _, answer := range r.calls.collect() {
-		if err := r.offer(answer); err != nil {
+		if err := r.offer(answer.cause); err != nil {
 			return err
 		}
 	}
 	if err := r.takeAnswers(); err != nil {
 		return err
 	}
-	r.unfinished = true
+	if r.unfinished = true; r.suspended {
+		return r.checkpoint()
+	}
+	if err := r.goOn(); err != nil {
+		return err
+	}
 	for range eventsPerCheckpoint {
 		moved, err := r.nextEvent(now)
 		if err != nil {
@@ -201,6 +207,20 @@ func (r *run) turn() error {
 		}
 	}
 	return r.checkpoint()
+}
+
+// goOn carries on with what was only interrupted: a step at its bound, and held calls.
+func (r *run) goOn() error {
+	if r.inst.Runnable() {
+		if err := r.step(engine.Continue{}); err != nil {
+			return err
+		}
+	}
+	if r.inbox.woken { // a gate may have room; if not, it holds the calls again
+		r.inbox.woken = false
+		return r.offer(engine.Release{})
+	}
+	return nil
 }
 
 // nextEvent applies the oldest timer or message that the instance is ready for. A message that was
@@ -246,9 +266,16 @@ func (r *run) offer(cause engine.Cause) error {
 }
 
 func (r *run) step(cause engine.Cause) error {
-	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{At: time.Now(), Seed: rand.Uint64(), Cause: cause, Addresses: r})
+	effects, err := engine.Step(r.version.Model, r.inst, engine.Event{
+		At: time.Now(), Seed: rand.Uint64(), Cause: cause, Addresses: r,
+		Policies: r.d.catalog.Current().Policies(r.version),
+	})
 	if err == nil {
 		r.draft.add(effects)
+		for _, alert := range effects.Alerts {
+			r.draft.Alerts = append(r.draft.Alerts, dehydration.PolicyAlert(r.version.Domain, r.version.Model.Name, r.row.ID, alert))
+		}
+		r.draft.gotOn = true
 	}
 	return err
 }

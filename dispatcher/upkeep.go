@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -46,6 +47,7 @@ func (d *Dispatcher) keepLooking() {
 
 func (d *Dispatcher) survey() error {
 	d.report("reading the catalog", d.catalog.Refresh(d.life))
+	d.report("sharing breakers", d.shareBreakers(d.life))
 	found, err := d.store.Survey(d.life, d.nodeID(), slices.Collect(maps.Keys(d.catalog.Current().Shares)))
 	if err != nil {
 		return err
@@ -59,11 +61,11 @@ func (d *Dispatcher) survey() error {
 
 // keepMembership shows that this node lives, and frees the claims that nobody is working on.
 func (d *Dispatcher) keepMembership() {
-	var suspects map[dehydration.Holding]bool
+	var unattended map[dehydration.Holding]bool
 	d.every(renewEvery, func() {
 		err := d.renew()
 		if err == nil {
-			suspects, err = d.releaseOrphans(suspects)
+			unattended, err = d.releaseOrphans(unattended)
 		}
 		d.report("watching the cluster", err)
 	})
@@ -80,30 +82,39 @@ func (d *Dispatcher) renew() error {
 	dead, err := d.membership.RemoveDead(d.life)
 	for _, name := range dead {
 		slog.Warn("a node has died; its work will resume here or elsewhere", "node", name)
+		d.report("raising an alert", d.store.RaiseAlerts(d.life, dehydration.NodeLostAlert(name)))
 	}
 	return err
 }
 
 // releaseOrphans frees dead nodes' claims, and those of this node that no run has: a commit whose
 // outcome was lost leaves one. A claim just made has no run yet, so it must be seen twice.
-func (d *Dispatcher) releaseOrphans(suspects map[dehydration.Holding]bool) (map[dehydration.Holding]bool, error) {
+func (d *Dispatcher) releaseOrphans(unattended map[dehydration.Holding]bool) (map[dehydration.Holding]bool, error) {
 	node := d.nodeID()
 	holdings, err := d.store.Holdings(d.life, node)
-	var orphans []dehydration.Holding
-	stillSuspect := map[dehydration.Holding]bool{}
+	var dropped, bereaved []dehydration.Holding
+	still := map[dehydration.Holding]bool{}
 	for _, h := range holdings {
 		switch {
-		case h.Owner == node && d.runs.find(h.ID) != nil:
-		case h.Owner == node && !suspects[h]:
-			stillSuspect[h] = true
+		case h.Owner != node:
+			bereaved = append(bereaved, h)
+		case d.runs.find(h.ID) != nil:
+		case unattended[h]:
+			dropped = append(dropped, h)
 		default:
-			orphans = append(orphans, h)
+			still[h] = true
 		}
 	}
-	if len(orphans) > 0 {
-		now := time.Now()
-		err = d.store.Release(d.life, orphans, now)
-		d.alarm.set(now)
+	// The last attempt is counted by its own trial, and a claim that was only dropped has spent none.
+	countUpTo := max(1, d.catalog.Current().Recovery.MaxAttempts-1)
+	return still, errors.Join(err, d.release(bereaved, countUpTo), d.release(dropped, 0))
+}
+
+func (d *Dispatcher) release(holdings []dehydration.Holding, countUpTo int) error {
+	if len(holdings) == 0 {
+		return nil
 	}
-	return stillSuspect, err
+	now := time.Now()
+	defer d.alarm.set(now)
+	return d.store.Release(d.life, holdings, now, countUpTo)
 }

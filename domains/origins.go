@@ -62,7 +62,7 @@ func (v *View) Redirect(version *Version, endpoint Endpoint, address string) (En
 			address, version.Domain)
 	}
 	if !own { // credentials go only where they were meant to
-		endpoint.Headers, endpoint.UsernameToken = nil, nil
+		endpoint.Headers, endpoint.UsernameToken, endpoint.Guarded = nil, nil, true
 	}
 	endpoint.URL, endpoint.Process = address, ""
 	return endpoint, nil

@@ -3,6 +3,7 @@ package domains
 import (
 	"cmp"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -22,6 +23,15 @@ type Partner struct {
 	Timeout       Duration          `json:"timeout,omitempty"`
 	Headers       map[string]string `json:"headers,omitempty"` // by canonical name
 	UsernameToken *UsernameToken    `json:"usernameToken,omitempty"`
+	Idempotent    *bool             `json:"idempotent,omitempty"`
+	MaxConcurrent int               `json:"maxConcurrent,omitempty"`
+	Breaker       Breaker           `json:"breaker,omitzero"`
+}
+
+// Breaker says when a partner is cut off, and for how long. A zero field has its default.
+type Breaker struct {
+	Failures int      `json:"failures,omitempty"` // in a row
+	OpenFor  Duration `json:"openFor,omitempty"`
 }
 
 // UsernameToken is the WS-Security credentials for a SOAP partner.
@@ -38,6 +48,10 @@ type Endpoint struct {
 	Timeout       time.Duration // 0 if none is set
 	Headers       map[string]string
 	UsernameToken *UsernameToken
+	Once          bool // its calls are not idempotent
+	Guarded       bool // the address came from a message, and is not at the link's own origin
+	MaxConcurrent int  // 0 if none is set
+	Breaker       Breaker
 }
 
 func (e *Endpoint) override(p Partner) {
@@ -45,6 +59,11 @@ func (e *Endpoint) override(p Partner) {
 		e.URL, e.Process = p.URL, p.Process
 	}
 	e.Timeout = cmp.Or(time.Duration(p.Timeout), e.Timeout)
+	if p.Idempotent != nil {
+		e.Once = !*p.Idempotent
+	}
+	e.MaxConcurrent = cmp.Or(p.MaxConcurrent, e.MaxConcurrent)
+	e.Breaker = Breaker{cmp.Or(p.Breaker.Failures, e.Breaker.Failures), cmp.Or(p.Breaker.OpenFor, e.Breaker.OpenFor)}
 	e.UsernameToken = cmp.Or(p.UsernameToken, e.UsernameToken)
 	if len(e.Headers) == 0 {
 		e.Headers = p.Headers
@@ -61,7 +80,15 @@ func readPartner(s setting) (p Partner) {
 		"headers":       func(s setting) { p.Headers = readHeaders(s) },
 		"process":       func(s setting) { p.Process = readProcessName(s) },
 		"usernameToken": func(s setting) { p.UsernameToken = readUsernameToken(s) },
-	}, "idempotent", "maxConcurrent", "breaker")
+		"idempotent":    func(s setting) { p.Idempotent = new(bool); s.boolean(p.Idempotent) },
+		"maxConcurrent": func(s setting) { s.number(&p.MaxConcurrent, 1, threadsMax, "") },
+		"breaker": func(s setting) {
+			s.read(fields{
+				"failures": func(s setting) { s.number(&p.Breaker.Failures, 1, math.MaxInt32, "") },
+				"openFor":  func(s setting) { s.duration(&p.Breaker.OpenFor, Duration(time.Millisecond)) },
+			})
+		},
+	})
 	if p.URL != "" && p.Process != "" {
 		s.report("bad_value", "partner %s has both a url and a process; remove one", s.key)
 	}
@@ -81,8 +108,8 @@ func readProcessName(s setting) string {
 func readUsernameToken(s setting) *UsernameToken {
 	var token UsernameToken
 	s.read(fields{
-		"username": func(s setting) { token.Username, _ = s.literal() },
-		"password": func(s setting) { token.Password, _ = s.literal() },
+		"username": func(s setting) { token.Username, _ = s.text() },
+		"password": func(s setting) { token.Password, _ = s.text() },
 		"digest":   func(s setting) { s.boolean(&token.Digest) },
 	})
 	if token.Username == "" {
@@ -92,7 +119,7 @@ func readUsernameToken(s setting) *UsernameToken {
 }
 
 func readURL(s setting) string {
-	text, ok := s.literal()
+	text, ok := s.text()
 	if !ok {
 		return ""
 	}
@@ -106,7 +133,7 @@ func readHeaders(s setting) map[string]string {
 	headers := map[string]string{}
 	for _, header := range s.members() {
 		name := http.CanonicalHeaderKey(header.key)
-		value, _ := header.literal()
+		value, _ := header.text()
 		_, repeated := headers[name]
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
@@ -121,14 +148,4 @@ func readHeaders(s setting) map[string]string {
 		headers[name] = value
 	}
 	return headers
-}
-
-// literal is text that would be sent to a partner as it stands.
-func (s setting) literal() (string, bool) {
-	text, ok := s.text()
-	if strings.Contains(text, "${secret:") {
-		s.report("not_supported", "${secret:NAME} is not supported by this version of Weir; write the value in weir.yaml's partners")
-		return "", false
-	}
-	return text, ok
 }

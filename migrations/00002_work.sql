@@ -21,13 +21,45 @@ create table instance (
     state         instance_state not null,
     owner         int,              -- the node that runs it
     refs          uuid[],           -- messages whose payloads the snapshot does not copy
-    parked        jsonb,            -- activities that wait for an operator
+    first_message uuid not null,
+    attempts      smallint not null default 0,    -- nodes that have died running it since it last got on
+    halted        bool not null default false,    -- it is parked as a whole, and must not be run
+    unrepeatable  bigint[],         -- its non-idempotent calls that may have left
     snapshot      bytea not null
 ) with (fillfactor = 90, autovacuum_vacuum_scale_factor = 0.02);
 alter table instance alter snapshot set storage external; -- it is compressed already
 create index instance_by_state on instance (process_id, state, id);
 create index instance_by_owner on instance (owner) where owner is not null;
 create index instance_by_wake on instance (wake_at) where wake_at is not null;
+
+-- Activities that wait for an operator, or that a gate (a breaker, or a partner's limit) holds.
+create table parked (
+    instance_id uuid not null,
+    id          bigint not null, -- 0 for the instance as a whole
+    since       timestamptz not null,
+    held_at     timestamptz not null default now(),
+    process_id  int not null,
+    released    bool not null default false, -- its instance has been queued, to try it again
+    gate        text,
+    activity    text not null,
+    operation   text not null,
+    reason      text not null,
+    detail      text not null,
+    primary key (instance_id, id)
+) with (autovacuum_vacuum_scale_factor = 0.02);
+create index parked_by_gate on parked (gate, released, held_at) where gate is not null;
+
+create table breaker (
+    id           text primary key,
+    domain       text not null,
+    process      text not null,
+    partner_link text not null,
+    endpoint     text not null,
+    state        text not null,
+    since        timestamptz not null default now(),
+    tripped      bool not null default false, -- an operator keeps it open
+    orders       int not null default 0       -- how often one has tripped or reset it
+);
 
 -- One row a checkpoint.
 create table audit (
@@ -67,6 +99,7 @@ create table message (
     state         message_state not null,
     kind          message_kind not null,
     owner         int,    -- the node that has claimed it
+    attempts      smallint not null default 0, -- nodes that have died while starting its instance
     json          bool not null default false, -- how it came, and so how people are shown it
     domain        text not null,
     partner_link  text not null default '',

@@ -19,11 +19,11 @@ type Adapter struct{ Client *transport.Client }
 var mediaTypes = map[model.Format][]string{model.JSON: {"application/json"}, model.XML: {"application/xml"}}
 
 // Call sends the invoke's input, and reads its output from a 2xx answer.
-func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault) {
+func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault, bool) {
 	format, shape := call.PartnerLink.Format, payload.Shape{Name: call.Operation}
 	request := transport.Request{
 		Method: call.Method, URL: adapters.Join(call.URL, call.Path), Header: http.Header{"Accept": mediaTypes[format]},
-		Configured: call.Headers, IdempotencyKey: call.Key,
+		Configured: call.Headers, IdempotencyKey: call.Key, Once: call.Once, Guarded: call.Guarded,
 	}
 	if call.Message != nil && call.Method != http.MethodGet && call.Method != http.MethodHead {
 		request.Header["Content-Type"], request.Body = mediaTypes[format], shape.Write(call.Message, format)
@@ -33,7 +33,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 		fault = answer.Refusal()
 	}
 	if fault != nil || call.OneWay {
-		return nil, fault
+		return nil, fault, answer.Unknown
 	}
 	// An answer is in the format that it names, or else in the link's own.
 	mediaType, charset := answer.ContentType()
@@ -44,7 +44,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 	}
 	message, err := shape.Read(answer.Body, format, charset)
 	if err != nil {
-		return nil, answer.Unreadable(err)
+		return nil, answer.Unreadable(err), false
 	}
-	return message, nil
+	return message, nil, false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/schema"
 	"github.com/weir-engine/weir/engine/soap"
 	"github.com/weir-engine/weir/engine/wsdl"
 )
@@ -18,7 +19,7 @@ import (
 type Adapter struct{ Client *transport.Client }
 
 // Call sends the invoke's input as the link's binding says, and reads its output or its fault.
-func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault) {
+func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message, *engine.Fault, bool) {
 	binding := call.PartnerLink.Theirs.Bindings[0]
 	op, schemas := binding.Operations[call.Operation], call.Version.Model.Schemas
 	draft := soap.Draft{Version: soap.VersionOf(binding)}
@@ -29,12 +30,16 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 	}
 	answer, fault := a.Client.Do(ctx, transport.Request{
 		Method: http.MethodPost, URL: call.URL, Body: draft.Bytes(), Header: header(draft.Version, op.Action),
-		Configured: call.Headers, IdempotencyKey: call.Key,
+		Configured: call.Headers, IdempotencyKey: call.Key, Once: call.Once, Guarded: call.Guarded,
 	})
-	if fault != nil {
-		return nil, fault
+	var message *engine.Message
+	if fault == nil {
+		message, fault = read(answer, op, schemas)
 	}
+	return message, fault, answer.Unknown
+}
 
+func read(answer transport.Answer, op *wsdl.BoundOperation, schemas *schema.Set) (*engine.Message, *engine.Fault) {
 	_, charset := answer.ContentType()
 	envelope, err := soap.Parse(answer.Body, charset)
 	if err == nil && envelope.Fault() != nil {
@@ -44,7 +49,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 		}
 		return nil, envelope.Fault().Raise(op.Operation, schemas, answer.Target)
 	}
-	if refusal := answer.Refusal(); refusal != nil || call.OneWay {
+	if refusal := answer.Refusal(); refusal != nil || op.Output == nil {
 		return nil, refusal
 	}
 	var message *engine.Message

@@ -64,6 +64,7 @@ func New(config Config) *gin.Engine {
 	s.addOperationRoute()
 	s.addInstanceRoutes()
 	s.addRecoveryRoutes()
+	s.addBreakerRoutes()
 	s.addClusterRoutes()
 	s.addTokenRoutes()
 	return router

@@ -37,7 +37,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand(), newRunCommand())
 	for _, newCommand := range []func(*session) *cobra.Command{
 		newDeployCommand, newInvokeCommand, newApplyCommand, newDeploymentsCommand, newProcessesCommand,
-		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newDomainsCommand, newTokensCommand,
+		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newBreakersCommand, newDomainsCommand, newTokensCommand,
 	} {
 		root.AddCommand(withSession(newCommand))
 	}
