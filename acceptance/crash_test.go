@@ -13,7 +13,7 @@ import (
 func TestTenThousandAcceptedSurviveAKill(t *testing.T) {
 	t.Parallel()
 	const total, beforeKill, threads = 10_000, 3_000, 256
-	n := newNode(t, "")
+	n := tuned(t, "maxConcurrent: 256")
 	g := make(gate)
 	var answered atomic.Int64
 	p := newPartner(t, func(call partnerCall) int {
