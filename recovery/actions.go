@@ -27,11 +27,11 @@ func (s *Service) find(ctx context.Context, id string) (stuck, error) {
 		if err != nil {
 			return stuck{}, err
 		}
-		at := slices.IndexFunc(row.Parked, func(p dehydration.Parked) bool { return p.ID == activity })
-		if at < 0 || row.State != dehydration.InstanceStuck {
-			return stuck{}, dispatcher.ErrNotStuck
+		parked, err := s.store.Parked(ctx, instanceID, activity)
+		if err != nil || parked == nil {
+			return stuck{}, cmp.Or[error](err, dispatcher.ErrNotStuck)
 		}
-		item := s.parkedItem(dehydration.ParkedActivity{Parked: row.Parked[at], InstanceID: row.ID, ProcessID: row.ProcessID})
+		item := s.parkedItem(*parked)
 		return stuck{Item: item, instance: row, activity: engine.ParkedID(activity)}, nil
 	}
 	m, err := s.readMessage(ctx, id)

@@ -81,7 +81,9 @@ func (s *Service) List(ctx context.Context, f Filter, p Paging) (Page[Item], err
 		return Page[Item]{}, err
 	}
 	processes := s.catalog.Current().ProcessIDs(f.Domains, f.Process)
-	parked := dehydration.ParkedQuery{ProcessIDs: processes, Reason: string(f.Reason), ParkedBefore: f.cutoff(0)}
+	parked := dehydration.ParkedQuery{
+		ProcessIDs: processes, Reason: string(f.Reason), ParkedBefore: f.cutoff(0), HeldBefore: f.cutoff(s.catalog.Current().Recovery.StuckAfter),
+	}
 	var items []Item
 	var cursors []string
 	var pastMessages bool

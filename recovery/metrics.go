@@ -42,7 +42,7 @@ func (s *Service) countByCause(ctx context.Context) (map[cause]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	parked, err := s.store.CountParked(ctx)
+	parked, err := s.store.CountParked(ctx, Filter{}.cutoff(s.catalog.Current().Recovery.StuckAfter))
 	if err != nil {
 		return nil, err
 	}
