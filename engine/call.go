@@ -35,7 +35,24 @@ type Answer struct {
 	Call    CallID
 	Message *Message
 	Fault   *Fault
+	Outcome Outcome
+	Gate    string // the breaker, with OutcomeRefused
 }
+
+// Outcome is what is known of a call that failed.
+type Outcome uint8
+
+// The outcomes.
+const (
+	OutcomeKnown Outcome = iota
+	// OutcomeUnknown is a call that is not idempotent, and may have acted. It is parked as
+	// ReasonInDoubt, whatever the policy, the handlers or the callers.
+	OutcomeUnknown
+	// OutcomeRefused is a call that met an open breaker, or was its failed probe. If its fault would be
+	// retried or parked, and no caller waits, it is held as ReasonBreakerOpen and spends no retry.
+	// Otherwise the fault is dealt with at once, with no retry.
+	OutcomeRefused
+)
 
 // Defer says that a call has been handed to another process of this server, whose Answer may come
 // after any number of dehydrations. If Until is set and passes first, the call fails with a remoteFault.
@@ -46,14 +63,15 @@ type Defer struct {
 
 // callState is an invoke's call. In any stage but callOut, its frame may have a timer.
 type callState struct {
-	stage    callStage
-	ticket   uint64 // its CallID or, while parked, its ParkedID
-	path     string
-	request  *Message
-	target   *Addressing
-	attempts int
-	fault    *Fault // what it is parked for
-	since    time.Time
+	stage                callStage
+	ticket               uint64 // its CallID or, while parked, its ParkedID
+	path                 string
+	request              *Message
+	target               *Addressing
+	attempts             int
+	fault                *Fault // what it is parked for
+	since                time.Time
+	reason, gate, detail string
 }
 
 // callStage says whose move it is. Snapshots store the numbers.
@@ -63,6 +81,7 @@ const (
 	callOut      callStage = iota // the dispatcher is to make it
 	callParked                    // it waits for a Repair
 	callDeferred                  // it waits for an Answer, and is not made again
+	callHeld                      // it waits for a Release, or a Repair
 )
 
 // callAt finds the invoke that holds a ticket, if its call is in one of the stages.

@@ -12,8 +12,19 @@ import (
 // ParkedID names one parking of an activity. Parking it again gives a new one.
 type ParkedID uint64
 
-// ReasonHumanIntervention is why an activity is parked when only an operator can move it.
-const ReasonHumanIntervention = "human-intervention"
+// Why an activity is parked. Only an operator can move the first two; the others are held, and move by themselves.
+const (
+	ReasonHumanIntervention = "human-intervention"
+	ReasonInDoubt           = "in-doubt"
+	ReasonBreakerOpen       = "breaker-open"
+	ReasonPartnerBusy       = "partner-busy"
+)
+
+// Attempt is one failure of a call.
+type Attempt struct {
+	At    time.Time
+	Fault string
+}
 
 // Parked is an invoke whose call failed, and that waits for a Repair.
 type Parked struct {
@@ -23,6 +34,9 @@ type Parked struct {
 	Reason, Detail                   string
 	Attempts                         int
 	Request                          *Message
+	Gate                             string // set only while it is held
+	Link                             *model.PartnerLink
+	History                          []Attempt // the last failures, oldest first
 }
 
 // RepairAction is what an operator does with a parked activity.
@@ -30,16 +44,20 @@ type RepairAction string
 
 // The actions.
 const (
-	RepairRetry   RepairAction = "retry"   // call again, with the same key
-	RepairRethrow RepairAction = "rethrow" // give the fault to the process
-	RepairAbort   RepairAction = "abort"   // terminate the instance
+	RepairRetry    RepairAction = "retry"    // call again, with the same key
+	RepairContinue RepairAction = "continue" // go on as if the partner had answered
+	RepairReplay   RepairAction = "replay"   // run the enclosing scope again
+	RepairRethrow  RepairAction = "rethrow"  // give the fault to the process
+	RepairAbort    RepairAction = "abort"    // terminate the instance
 )
 
 // Repair is an operator's decision on a parked activity.
 type Repair struct {
-	Activity ParkedID
-	Action   RepairAction
-	Note     string
+	Activity  ParkedID
+	Action    RepairAction
+	Note      string
+	Payload   *Message          // for a retry the new request, which gets a new key; to continue, the answer
+	Variables map[string]string // by View's names: XML, JSON or a simple value's text. They are set before the action
 }
 
 // failed decides what becomes of a failed call. A partner's outage must not end an instance, so a
@@ -85,7 +103,7 @@ func (i *Instance) Parked(p *model.Process) []Parked {
 		parked = append(parked, Parked{
 			ID: ParkedID(f.call.ticket), Activity: a.Label(), PartnerLink: a.PartnerLink.Name, Operation: a.Operation,
 			Since: f.call.since, Reason: ReasonHumanIntervention, Detail: f.call.fault.Error(),
-			Attempts: f.call.attempts, Request: f.call.request,
+			Attempts: f.call.attempts, Request: f.call.request, Link: a.PartnerLink,
 		})
 	}
 	slices.SortFunc(parked, func(a, b Parked) int { return cmp.Compare(a.ID, b.ID) })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 )
 
@@ -35,6 +36,7 @@ type Event struct {
 	Seed      uint64 // for functions that give random values
 	Cause     Cause
 	Addresses Addresses
+	Policies  faultpolicy.Chain // those in force now, or nil
 }
 
 // Addresses says where a process is deployed.
@@ -45,7 +47,7 @@ type Addresses interface {
 	PartnerRole(link *model.PartnerLink) string
 }
 
-// Cause is a Delivery, Answer, Defer, Tick, Continue, Terminate or Repair.
+// Cause is a Delivery, Answer, Defer, Hold, Release, Tick, Continue, Terminate or Repair.
 type Cause interface {
 	// apply changes nothing if it returns ErrNotAwaited.
 	apply(r *run) error
@@ -57,6 +59,14 @@ type Effects struct {
 	Replies    []Reply // with the faults for callers who can no longer be answered
 	Trail      []Entry
 	Correlated []string // the correlation values that were initiated, for search
+	Alerts     []Alert
+}
+
+// Alert is one that a fault policy raised.
+type Alert struct {
+	Policy, ID                           string
+	To, CC                               []string // an e-mail alert's; empty for any other
+	Activity, PartnerLink, Fault, Detail string
 }
 
 // Reply answers the request whose message has the ID Request. Message is nil if it has no content.
