@@ -58,7 +58,7 @@ func (s *Set) Call(ctx context.Context, call Call) engine.Cause {
 		return engine.Answer{Call: call.ID, Fault: engine.RemoteFault("",
 			fmt.Sprintf("partner link %s has no address; give it a url under partners in weir.yaml, and retry", call.PartnerLink.Name), "")}
 	}
-	revealed, scrub, err := s.Secrets.Reveal(call.Version.Domain, call.Endpoint)
+	revealed, scrub, err := s.Secrets.Reveal(call)
 	if err != nil {
 		return engine.Answer{Call: call.ID, Fault: engine.RemoteFault("", "the call was not made: "+err.Error(), "")}
 	}

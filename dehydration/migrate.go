@@ -19,6 +19,7 @@ const (
 	lockMigration int32 = 0x57656900 + iota
 	lockNode
 	lockKey
+	lockAlerts
 )
 
 const postgresVersionMin = 140000

@@ -52,9 +52,15 @@ type Endpoint struct {
 	Guarded       bool // the address came from a message, and is not at the link's own origin
 	MaxConcurrent int  // 0 if none is set
 	Breaker       Breaker
+
+	bundleSecret string // a setting that names a secret, and that weir.yaml has left as the bundle has it
+	moved        bool   // weir.yaml has put the link at another origin than the bundle's
 }
 
 func (e *Endpoint) override(p Partner) {
+	if e.bundleSecret = e.secretKeptBy(p); e.bundleSecret != "" {
+		e.moved = p.URL != "" && (e.URL != "" || e.Process != "") && !SameOrigin(e.URL, p.URL)
+	}
 	if p.addressed() {
 		e.URL, e.Process = p.URL, p.Process
 	}
@@ -108,8 +114,8 @@ func readProcessName(s setting) string {
 func readUsernameToken(s setting) *UsernameToken {
 	var token UsernameToken
 	s.read(fields{
-		"username": func(s setting) { token.Username, _ = s.text() },
-		"password": func(s setting) { token.Password, _ = s.text() },
+		"username": func(s setting) { token.Username, _ = s.textWithSecrets() },
+		"password": func(s setting) { token.Password, _ = s.textWithSecrets() },
 		"digest":   func(s setting) { s.boolean(&token.Digest) },
 	})
 	if token.Username == "" {
@@ -119,11 +125,13 @@ func readUsernameToken(s setting) *UsernameToken {
 }
 
 func readURL(s setting) string {
-	text, ok := s.text()
+	text, ok := s.textWithSecrets()
 	if !ok {
 		return ""
 	}
-	if u, err := url.Parse(text); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	if before, _, found := strings.Cut(text, secretOpening); found && !pastOrigin.MatchString(before) {
+		s.report("bad_secret", "a secret may stand only in the path or the query of a url; for credentials, use headers")
+	} else if u, err := url.Parse(text); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		s.report("bad_value", "url must be an http or https address, such as https://stock.example.com/v1")
 	}
 	return text
@@ -133,7 +141,7 @@ func readHeaders(s setting) map[string]string {
 	headers := map[string]string{}
 	for _, header := range s.members() {
 		name := http.CanonicalHeaderKey(header.key)
-		value, _ := header.text()
+		value, _ := header.textWithSecrets()
 		_, repeated := headers[name]
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):

@@ -4,14 +4,19 @@ package transport
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/weir-engine/weir/engine"
 )
@@ -23,19 +28,43 @@ const (
 	excerptMax = 2000
 	// idlePerHost is above the usual budget, or a busy node would open a connection for each call.
 	idlePerHost = 1024
+
+	dialTimeout      = 30 * time.Second
+	handshakeTimeout = 10 * time.Second
+	idleTimeout      = 90 * time.Second
 )
 
-// Client sends requests to partners.
-type Client struct{ http http.Client }
+// Client sends requests to partners. It follows no redirects: a call goes only where it was configured to.
+type Client struct{ transports map[manner]*http.Transport }
 
-// New makes a client that follows no redirects: a call goes only where it was configured to.
+// Each manner of calling has connections of its own.
+type manner struct{ once, guarded bool }
+
+// New makes a client that uses the environment's proxy, if it names one.
 func New() *Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, idlePerHost
-	return &Client{http: http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	dialer := net.Dialer{Timeout: dialTimeout}
+	return newClient(network{lookup: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext, proxy: http.ProxyFromEnvironment})
+}
+
+func newClient(n network) *Client {
+	c := &Client{transports: map[manner]*http.Transport{}}
+	for _, m := range []manner{{}, {once: true}, {guarded: true}, {once: true, guarded: true}} {
+		t := &http.Transport{
+			DialContext: n.dial, Proxy: n.proxy, Protocols: new(http.Protocols),
+			TLSClientConfig:     &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(0)},
+			TLSHandshakeTimeout: handshakeTimeout, IdleConnTimeout: idleTimeout, MaxIdleConnsPerHost: idlePerHost,
+			// net/http resends only on a connection that was used before, or over HTTP/2. A new
+			// one also cannot have gone stale, which would put a call in doubt for nothing.
+			DisableKeepAlives: m.once,
+		}
+		t.Protocols.SetHTTP1(true)
+		t.Protocols.SetHTTP2(!m.once)
+		if m.guarded {
+			t.DialContext, t.Proxy = n.guardedDial, n.guardedProxy
+		}
+		c.transports[m] = t
+	}
+	return c
 }
 
 // Request is one call.
@@ -45,6 +74,8 @@ type Request struct {
 	Header         http.Header
 	Configured     map[string]string // the endpoint's headers, which override Header
 	IdempotencyKey string
+	Once           bool // it is never sent twice
+	Guarded        bool // the address came from a message, so where its name leads is checked
 }
 
 // Answer is whatever the partner said, with any status.
@@ -53,10 +84,14 @@ type Answer struct {
 	Header http.Header
 	Body   []byte
 	Target string // what was called, for people
+	// Unknown says that the partner may have acted, although no answer tells so.
+	Unknown bool
 }
 
 // Do sends the request and reads the whole answer. No answer is a remoteFault.
 func (c *Client) Do(ctx context.Context, request Request) (Answer, *engine.Fault) {
+	var connected atomic.Bool // from then on, the request may have left
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	req, err := http.NewRequestWithContext(ctx, request.Method, request.URL, bytes.NewReader(request.Body))
 	if err != nil {
 		return Answer{}, engine.BindingFault("", "the partner's address cannot be used", withoutURL(err).Error())
@@ -72,15 +107,21 @@ func (c *Client) Do(ctx context.Context, request Request) (Answer, *engine.Fault
 	// Without the user and the query, either of which may hold a credential.
 	answer := Answer{Target: req.Method + " " + req.URL.Scheme + "://" + req.URL.Host + req.URL.EscapedPath()}
 
-	resp, err := c.http.Do(req)
+	client := http.Client{
+		Transport:     c.transports[manner{request.Once, request.Guarded}],
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	resp, err := client.Do(req)
 	if err != nil {
+		answer.Unknown = connected.Load()
 		return answer, answer.silence(err)
 	}
 	defer resp.Body.Close()
-	answer.Status, answer.Header = resp.StatusCode, resp.Header
+	answer.Status, answer.Header, answer.Unknown = resp.StatusCode, resp.Header, resp.StatusCode == http.StatusGatewayTimeout
 	// After a 101 the body is the bare connection, which no time-out reaches.
 	if resp.ContentLength <= AnswerBytesMax && resp.StatusCode != http.StatusSwitchingProtocols {
 		if answer.Body, err = io.ReadAll(io.LimitReader(resp.Body, AnswerBytesMax+1)); err != nil {
+			answer.Unknown = true
 			return answer, answer.silence(err)
 		}
 	}
@@ -95,6 +136,9 @@ func (a Answer) silence(err error) *engine.Fault {
 		return engine.RemoteFault("", a.Target+" timed out", "there was no whole answer within the partner link's timeout")
 	}
 	cause := withoutURL(err).Error()
+	if errors.Is(err, errForbidden) {
+		return engine.BindingFault("", a.Target+" was not sent: "+cause, cause)
+	}
 	return engine.RemoteFault("", a.Target+" failed: "+cause, cause)
 }
 

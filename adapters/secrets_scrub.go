@@ -1,0 +1,55 @@
+package adapters
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weir-engine/weir/engine"
+)
+
+const (
+	hidden = "(hidden)"
+	// stumpMin is the shortest start of a secret that is hidden where a text was cut off.
+	stumpMin = 4
+)
+
+// Scrub hides the revealed secrets in a text, as they are and as they are usually escaped.
+func (r *Revealer) Scrub(text string) string { return r.scrubber()(text) }
+
+func (r *Revealer) scrubber() func(string) string {
+	var forms, pairs []string
+	for _, value := range r.values {
+		quoted, _ := json.Marshal(value) // a string always encodes
+		inJSON := string(quoted[1 : len(quoted)-1])
+		forms = append(forms, value, escapeInURL(value), url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
+			inJSON, strings.ReplaceAll(inJSON, "/", `\/`), strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value),
+			base64.RawStdEncoding.EncodeToString([]byte(value)))
+	}
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may hold another
+	for _, form := range forms {
+		pairs = append(pairs, form, hidden)
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(text string) string {
+		text = replacer.Replace(text)
+		for _, form := range forms {
+			for n := min(len(form), len(text)); n >= stumpMin; n-- {
+				if kept, cut := strings.CutSuffix(text, form[:n]); cut {
+					return kept + hidden
+				}
+			}
+		}
+		return text
+	}
+}
+
+func (r *Revealer) scrubFault(f *engine.Fault) *engine.Fault {
+	scrub, clean := r.scrubber(), *f
+	clean.Detail = scrub(f.Detail)
+	return &clean
+}
