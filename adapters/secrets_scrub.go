@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beevik/etree"
+
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/xmldoc"
 )
 
 const (
@@ -51,5 +54,31 @@ func (r *Revealer) scrubber() func(string) string {
 func (r *Revealer) scrubFault(f *engine.Fault) *engine.Fault {
 	scrub, clean := r.scrubber(), *f
 	clean.Detail = scrub(f.Detail)
+	if f.Data != nil {
+		clean.Data = &engine.Message{}
+		for _, part := range f.Data.Parts {
+			root := xmldoc.Copy(part.Doc.Root())
+			scrubElement(root, scrub)
+			clean.Data.Parts = append(clean.Data.Parts, engine.Part{Name: part.Name, Doc: xmldoc.Adopt(root)})
+		}
+	}
 	return &clean
+}
+
+func scrubElement(e *etree.Element, scrub func(string) string) {
+	for i := range e.Attr {
+		if _, declaration := xmldoc.DeclaredPrefix(&e.Attr[i]); !declaration {
+			e.Attr[i].Value = scrub(e.Attr[i].Value)
+		}
+	}
+	for _, child := range e.Child {
+		switch child := child.(type) {
+		case *etree.Element:
+			scrubElement(child, scrub)
+		case *etree.CharData:
+			child.SetData(scrub(child.Data))
+		case *etree.Comment:
+			child.Data = scrub(child.Data)
+		}
+	}
 }

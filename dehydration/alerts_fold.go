@@ -8,6 +8,9 @@ import (
 	"github.com/riverqueue/river"
 )
 
+// QueueAlerts is River's queue for the jobs that wait on webhooks and mail servers.
+const QueueAlerts = "alerts"
+
 // FoldedAlert is the first of Count alerts with one cause.
 type FoldedAlert struct {
 	Alert

@@ -22,7 +22,7 @@ func (s *Store) JobRunner(workers *river.Workers, periodic []*river.PeriodicJob)
 		Logger:       riverLogger(),
 		Workers:      workers,
 		PeriodicJobs: periodic,
-		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobWorkers}},
+		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobWorkers}, QueueAlerts: {MaxWorkers: jobWorkers}},
 		JobTimeout:   time.Minute,
 		// River's defaults, an hour and a day, suit jobs that are few and long.
 		RescueStuckJobsAfter:        2 * time.Minute,

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,7 +101,10 @@ func replaceSettings(ctx context.Context, tx *dehydration.CatalogChange, next Se
 	return difference(previous, next), tx.SaveSettings(ctx, encoded, digest)
 }
 
-// flatValue is one setting's value. A header's is often a credential, and differences end up in logs.
+// credential matches the settings whose values often are one. Differences end up in logs.
+var credential = regexp.MustCompile(`\.headers\.|\.password$|^alerts\.webhooks\.`)
+
+// flatValue is one setting's value.
 type flatValue struct {
 	text   string
 	hidden bool
@@ -139,7 +143,7 @@ func (s Settings) flatten() map[string]flatValue {
 			walk(strings.TrimPrefix(path+"."+key, "."), member)
 		}
 		if !nested {
-			flat[path] = flatValue{text: fmt.Sprint(value), hidden: strings.Contains(path, ".headers.") || strings.HasSuffix(path, ".password")}
+			flat[path] = flatValue{text: fmt.Sprint(value), hidden: credential.MatchString(path)}
 		}
 	}
 	walk("", tree)

@@ -16,6 +16,9 @@ import (
 // DefaultDomain is the one domain of a cluster whose settings name none.
 const DefaultDomain = "default"
 
+// attemptsMost bounds recovery.maxAttempts, each of which may cost a node.
+const attemptsMost = 1000
+
 // keyword is a word of the file's own, which is written with no quotes.
 type keyword string
 
@@ -26,6 +29,7 @@ type Settings struct {
 	ReceiverThreads int                       `json:"receiverThreads"`
 	Domains         map[string]DomainSettings `json:"domains"`
 	Recovery        RecoverySettings          `json:"recovery"`
+	Alerts          AlertSettings             `json:"alerts"`
 }
 
 // DomainSettings are one domain's part of weir.yaml.
@@ -39,6 +43,7 @@ type DomainSettings struct {
 type RecoverySettings struct {
 	StuckAfter   Duration `json:"stuckAfter"`
 	UnmatchedFor Duration `json:"unmatchedFor"`
+	MaxAttempts  int      `json:"maxAttempts"` // how often a message may be running when its node dies
 }
 
 // defaultSettings has no domains, since a file's own replace the default one and do not add to it.
@@ -46,7 +51,8 @@ func defaultSettings() Settings {
 	return Settings{
 		ReceiverThreads: 256,
 		Domains:         map[string]DomainSettings{},
-		Recovery:        RecoverySettings{StuckAfter: Duration(30 * time.Second), UnmatchedFor: Duration(7 * day)},
+		Recovery:        RecoverySettings{StuckAfter: Duration(30 * time.Second), UnmatchedFor: Duration(7 * day), MaxAttempts: 3},
+		Alerts:          AlertSettings{Window: Duration(5 * time.Minute), RecoveryGrowth: 100},
 	}
 }
 
@@ -90,8 +96,10 @@ func ParseSettings(file string, data []byte) (Settings, error) {
 			s.read(fields{
 				"stuckAfter":   func(s setting) { s.duration(&settings.Recovery.StuckAfter, 0) },
 				"unmatchedFor": func(s setting) { s.duration(&settings.Recovery.UnmatchedFor, Duration(time.Second)) },
-			}, "maxAttempts")
+				"maxAttempts":  func(s setting) { s.number(&settings.Recovery.MaxAttempts, 1, attemptsMost, "") },
+			})
 		},
+		"alerts": func(s setting) { readAlerts(s, &settings.Alerts) },
 	}, "profiles", "retention")
 	settings = settings.withADomain()
 	if summable {
@@ -151,6 +159,9 @@ func (s Settings) YAML() ([]byte, error) {
 			Partners      map[string]Partner `json:"partners,omitempty"`
 			AllowOrigins  []string           `json:"allowOrigins,omitempty"`
 		}{d.share(), d.Partners, d.AllowOrigins}, quoted)
+	}), yaml.CustomMarshaler(func(a AlertSettings) ([]byte, error) {
+		type plain AlertSettings
+		return yaml.MarshalWithOptions(plain(a), quoted)
 	}))
 }
 

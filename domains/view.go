@@ -12,9 +12,6 @@ import (
 	"github.com/weir-engine/weir/problem"
 )
 
-// attemptsMax is how often a message may be running when its node dies, before it is parked.
-const attemptsMax = 3
-
 // View is everything that is configured and deployed, at one revision. Nothing in it ever changes.
 type View struct {
 	Revision        int64
@@ -100,7 +97,7 @@ func newView(stored dehydration.Catalog) (*View, error) {
 	}
 	v.Recovery.StuckAfter = time.Duration(settings.Recovery.StuckAfter)
 	v.Recovery.UnmatchedFor = time.Duration(settings.Recovery.UnmatchedFor)
-	v.Recovery.MaxAttempts = attemptsMax
+	v.Recovery.MaxAttempts = settings.Recovery.MaxAttempts
 	for name, domain := range settings.Domains {
 		for key, partner := range domain.Partners {
 			process, link, _ := strings.Cut(key, "/")

@@ -55,3 +55,13 @@ func (s *Service) countByCause(ctx context.Context) (map[cause]int64, error) {
 	}
 	return counts, nil
 }
+
+// CountByDomain is the length of each domain's recovery list.
+func (s *Service) CountByDomain(ctx context.Context) (map[string]int64, error) {
+	byCause, err := s.countByCause(ctx)
+	counts := map[string]int64{}
+	for c, count := range byCause {
+		counts[c.domain] += count
+	}
+	return counts, err
+}

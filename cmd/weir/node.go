@@ -28,6 +28,7 @@ import (
 	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/recovery"
+	"github.com/weir-engine/weir/recovery/alerts"
 )
 
 const (
@@ -39,7 +40,7 @@ const (
 
 type nodeOptions struct {
 	listen, databaseURL, dataDir, config, name string
-	tlsCert, tlsKey, publicURL                 string
+	tlsCert, tlsKey, publicURL, secretsDir     string
 	token                                      string // the admin's; if empty, the data folder's
 }
 
@@ -177,17 +178,20 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte, publicU
 			slog.Info("applied " + change.String())
 		}
 	}
+	partners := newAdapters()
+	partners.Secrets.Dir = options.secretsDir
 	n.dispatcher, err = dispatcher.Start(ctx, dispatcher.Config{
-		Node: options.name, URL: options.publicURL, Store: n.store, Catalog: catalog, Partners: newAdapters(),
+		Node: options.name, URL: options.publicURL, Store: n.store, Catalog: catalog, Partners: partners,
 	})
 	if err != nil {
 		return nil, err
 	}
 	operator := recovery.New(n.store, catalog, n.dispatcher)
 
+	herald := alerts.New(alerts.Config{Store: n.store, Catalog: catalog, Secrets: partners.Secrets, HTTP: partners.HTTP, Stuck: operator.CountByDomain})
 	workers := river.NewWorkers()
 	river.AddWorker(workers, n.dispatcher.TimerWorker())
-	jobs, err := n.store.JobRunner(workers, operator.Jobs(workers))
+	jobs, err := n.store.JobRunner(workers, append(operator.Jobs(workers), herald.Jobs(workers)...))
 	if err != nil {
 		return nil, err
 	}
@@ -195,6 +199,7 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte, publicU
 		return nil, fmt.Errorf("starting River: %w", err)
 	}
 	n.jobs = jobs
+	go herald.Run(ctx)
 	authority := auth.New(catalog, options.token)
 	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version()})
 	soap.Mount(router, soap.Config{Catalog: catalog, Dispatcher: n.dispatcher, Auth: authority, PublicURL: publicURL})

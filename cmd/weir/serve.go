@@ -35,6 +35,7 @@ WEIR_TOKEN is an admin token; without it, the first start makes one in the data 
 	flags.StringVar(&options.databaseURL, "database-url", "", "a Postgres 14 or later, in place of Weir's own")
 	flags.StringVar(&options.dataDir, "data-dir", "", "folder for Weir's own Postgres and the admin token")
 	flags.StringVar(&options.config, "config", "", "weir.yaml, applied if it has changed since the last start")
+	flags.StringVar(&options.secretsDir, "secrets-dir", "", "folder of secrets: DOMAIN/NAME for a domain's, NAME for the node's own")
 	flags.StringVar(&options.name, "node", "", "the node's name (default: host and port)")
 	flags.StringVar(&options.publicURL, "public-url", "", "where partners and callers reach the cluster (default: this node's own address)")
 	flags.StringVar(&options.tlsCert, "tls-cert", "", "PEM certificate, to serve HTTPS")
