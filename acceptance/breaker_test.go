@@ -19,7 +19,13 @@ const (
 
 func (n *node) retryEverythingTwice() {
 	n.t.Helper()
-	for _, file := range [][2]string{{"fault-policies", retryTwice}, {"fault-bindings", bindAll}} {
+	n.bindToAll(retryTwice)
+}
+
+// bindToAll makes the policy P of a file the default domain's.
+func (n *node) bindToAll(policies string) {
+	n.t.Helper()
+	for _, file := range [][2]string{{"fault-policies", policies}, {"fault-bindings", bindAll}} {
 		if r := n.call("PUT", "/domains/default/"+file[0], file[1]); r.status/100 != 2 {
 			n.t.Fatalf("%s: %d %s", file[0], r.status, r.body)
 		}

@@ -127,7 +127,7 @@ func readUsernameToken(s setting) *UsernameToken {
 func readURL(s setting) string {
 	text, ok := s.textWithSecrets()
 	if !ok {
-		return ""
+		return text
 	}
 	if before, _, found := strings.Cut(text, secretOpening); found && !pastOrigin.MatchString(before) {
 		s.report("bad_secret", "a secret may stand only in the path or the query of a url; for credentials, use headers")

@@ -26,7 +26,7 @@ domains:
         timeout: 90s
         headers: {x-api-version: 1.10, X-Note: "a: b # c", X-Flag: "true", X-Null: "null"}
       Order/billing: {<<: *stock, timeout: 1d12h}
-recovery: {stuckAfter: 0, unmatchedFor: 2d}
+recovery: {stuckAfter: 0, unmatchedFor: 2d, maxAttempts: 5}
 `
 
 func parse(t *testing.T, text string) Settings {
@@ -41,7 +41,7 @@ func TestSettingsAreRead(t *testing.T) {
 	settings := parse(t, fullSettings)
 	shares, _ := settings.shares()
 	equal(t, shares, map[string]int{"default": 6, "küche": 5, "idle": 0, "orders": 30})
-	equal(t, settings.Recovery, RecoverySettings{UnmatchedFor: Duration(48 * time.Hour)})
+	equal(t, settings.Recovery, RecoverySettings{UnmatchedFor: Duration(48 * time.Hour), MaxAttempts: 5})
 	equal(t, settings.Domains["orders"].Partners["Order/billing"], Partner{
 		URL: "https://stock.example.com/v1", Timeout: Duration(36 * time.Hour),
 		Headers: map[string]string{"X-Api-Version": "1.10", "X-Note": "a: b # c", "X-Flag": "true", "X-Null": "null"},
@@ -85,18 +85,18 @@ domains:
       stock: {url: stock.example.com}
       Order/stock:
         timeout: 30
-        breaker: {}
-        headers: {Host: x, "a b": c, X-Key: "${secret:key}", X-Two: "a\nb"}
+        breaker: {failures: 0}
+        headers: {Host: x, "a b": c, X-Key: "${secret:a/b}", X-Two: "a\nb"}
   orders: {}
 profiles: {}
 retention: {}
-recovery: {maxAttempts: 3, stuckAfter: [1], unmatchedFor: 0s}
+recovery: {maxAttempts: 0, stuckAfter: [1], unmatchedFor: 0s}
 `))
 	equal(t, places(refusal(t, err, "invalid_settings", `w:1: w has no key "recieverThreads"`, "receiverThreads")), []string{
 		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 not_supported", "w:7 bad_value",
-		"w:9 bad_name", "w:9 bad_value", "w:11 bad_value", "w:12 not_supported",
-		"w:13 bad_value", "w:13 bad_value", "w:13 not_supported", "w:13 bad_value", "w:14 duplicate_key",
-		"w:15 not_supported", "w:16 not_supported", "w:17 not_supported", "w:17 bad_value", "w:17 bad_value",
+		"w:9 bad_name", "w:9 bad_value", "w:11 bad_value", "w:12 bad_value",
+		"w:13 bad_value", "w:13 bad_value", "w:13 bad_secret", "w:13 bad_value", "w:14 duplicate_key",
+		"w:15 not_supported", "w:16 not_supported", "w:17 bad_value", "w:17 bad_value", "w:17 bad_value",
 	})
 }
 
