@@ -63,10 +63,10 @@ alerts:
 	n.deploy("default", "p", process("P", echo.URL, invoke("work", "first"), reply("answer")))
 	n.invoke("default/P/start", withID(1)).expect(t, 500, "secret key is not set", "WEIR_SECRET_DEFAULT_KEY", filepath.Join(dir, "default", "key"))
 
-	var shown string
+	var shown strings.Builder
 	for i, value := range []string{mark + "-old", mark + "-new"} {
 		keep("default/key", value)
-		shown += fmt.Sprintf("%s", n.invoke("default/P/start", withID(2+i)).expect(t, 500, "(hidden)").body)
+		shown.WriteString(n.invoke("default/P/start", withID(2+i)).expect(t, 500, "(hidden)").body)
 		want(t, "what the partner heard", heard.Load(), any(fmt.Sprintf("Bearer %s /%[1]s/work?k=%[1]s", value)))
 	}
 	n.bindToAll(parkAndTell)
@@ -81,9 +81,9 @@ alerts:
 		paths = append(paths, "/instances/"+instance.ID, "/instances/"+instance.ID+"/audit")
 	}
 	for _, path := range paths {
-		shown += fmt.Sprintf("%s", n.call("GET", path, "").expect(t, 200).body)
+		shown.WriteString(n.call("GET", path, "").expect(t, 200).body)
 	}
-	for place, text := range map[string]string{"the API": shown, "the log": string(n.logged()), "the database": everyRow(t, database)} {
+	for place, text := range map[string]string{"the API": shown.String(), "the log": string(n.logged()), "the database": everyRow(t, database)} {
 		if strings.Contains(text, mark) || strings.Contains(text, hex.EncodeToString([]byte(mark))) || !strings.Contains(text, "(hidden)") {
 			t.Errorf("%s has a secret, or nothing that held one:\n%s", place, text)
 		}

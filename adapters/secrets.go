@@ -96,24 +96,20 @@ var (
 	// Other domains have no variables, as two of them could come to share one.
 	domainInVariable = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	// With marks doubled, a single underscore can only part a domain from a name.
-	doubleMarks = strings.NewReplacer("-", "__", "_", "__", ".", "__")
+	inVariable = strings.NewReplacer("/", "_", "-", "__", "_", "__", ".", "__")
 )
 
 func (r *Revealer) places(name string) (places []place) {
-	add := func(hasVariable bool, path ...string) {
+	add := func(hasVariable bool, path string) {
 		if hasVariable {
-			variable := "WEIR_SECRET"
-			for _, word := range path {
-				variable += "_" + strings.ToUpper(doubleMarks.Replace(word))
-			}
-			places = append(places, place{variable: variable})
+			places = append(places, place{variable: "WEIR_SECRET_" + strings.ToUpper(inVariable.Replace(path))})
 		}
 		if r.secrets.Dir != "" {
-			places = append(places, place{file: filepath.Join(r.secrets.Dir, filepath.Join(path...))})
+			places = append(places, place{file: filepath.Join(r.secrets.Dir, path)})
 		}
 	}
 	if r.domain != "" {
-		add(domainInVariable.MatchString(r.domain), r.domain, name)
+		add(domainInVariable.MatchString(r.domain), r.domain+"/"+name)
 	}
 	if r.nodeWide {
 		add(true, name)
