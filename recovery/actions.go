@@ -3,7 +3,10 @@ package recovery
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
@@ -12,108 +15,144 @@ import (
 	"github.com/weir-engine/weir/problem"
 )
 
-// stuck is an item, with the stored thing that it stands for.
-type stuck struct {
-	Item
-	message  *dehydration.Message // nil for a parked activity
-	instance *dehydration.Instance
-	activity engine.ParkedID
+// Order is an operator's action on one item.
+type Order struct {
+	Action Action
+	// Payload, unless empty, replaces the message, the call's request (retry) or its answer (continue).
+	Payload string
+	// Variables are set before the action. A string is XML or a simple value; any other value is JSON.
+	Variables map[string]json.RawMessage
+	Note      string
 }
 
-// find gives dispatcher.ErrNotStuck for work that exists and has moved on.
-func (s *Service) find(ctx context.Context, id string) (stuck, error) {
-	if instanceID, activity, ok := parseActivityID(id); ok {
-		row, err := s.store.Instance(ctx, instanceID)
-		if err != nil {
-			return stuck{}, err
-		}
-		parked, err := s.store.Parked(ctx, instanceID, activity)
-		if err != nil || parked == nil {
-			return stuck{}, cmp.Or[error](err, dispatcher.ErrNotStuck)
-		}
-		item := s.parkedItem(*parked)
-		return stuck{Item: item, instance: row, activity: engine.ParkedID(activity)}, nil
+// Acted is what there is to say of an action that succeeded.
+type Acted struct {
+	Detail     string
+	OldPayload string // what the order's payload replaced
+}
+
+// Act carries out an order. Of two that meet on one item, one succeeds and the other gets a conflict.
+func (s *Service) Act(ctx context.Context, id string, order Order) (Acted, error) {
+	if err := order.Action.check(problem.NotFound); err != nil {
+		return Acted{}, err
 	}
-	m, err := s.readMessage(ctx, id)
-	if m == nil && err == nil {
-		_, err = s.readInstance(ctx, id) // a wake has its instance's id, and is gone once it has run
+	found, err := s.find(ctx, id)
+	if err == nil {
+		err = s.allow(found, order)
 	}
+	if err != nil {
+		return Acted{}, err
+	}
+	return s.carryOut(ctx, found, order)
+}
+
+func (a Action) check(refusal problem.Kind) error {
+	if !slices.Contains(Actions, a) {
+		return problem.New(refusal, "unknown_action", "%q is not an action; use one of %v", a, Actions)
+	}
+	return nil
+}
+
+// allow refuses what can be seen to be impossible without changing anything.
+func (s *Service) allow(found stuck, order Order) error {
+	isCall := found.activity != 0
+	takesPayload := order.Action == Recover || isCall && (order.Action == Retry || order.Action == Continue)
 	switch {
-	case problem.Is(err, problem.NotFound):
-		return stuck{}, unknown("item", id)
-	case err != nil:
-		return stuck{}, err
-	case m == nil || !slices.Contains(stuckStates, m.State):
-		return stuck{}, dispatcher.ErrNotStuck
+	case !slices.Contains(found.Actions, order.Action):
+		return problem.New(problem.Conflict, "action_not_possible", "cannot %s this item, only %v: %s", order.Action, found.Actions, found.Detail)
+	case order.Payload != "" && !takesPayload:
+		return problem.New(problem.Invalid, "payload_unused",
+			"%s would not use a payload here; one goes only with recover on a message, or with retry or continue on a call", order.Action)
+	case len(order.Variables) > 0 && (!isCall || order.Action == Abort):
+		return problem.New(problem.Invalid, "variables_unused",
+			"%s would not use variables here; they go only with retry, continue, rethrow or replay on a call", order.Action)
+	case found.message != nil && order.Action != Abort && s.catalog.Current().Shares[found.Domain] == 0:
+		return problem.New(problem.Conflict, "no_threads", "recovery never goes past the budget: %s", noThreads(found.Domain))
 	}
-	return stuck{Item: s.messageItem(m), message: m}, nil
+	return nil
 }
 
-// Item shows one item, however young it is.
-func (s *Service) Item(ctx context.Context, id string) (ItemDetail, error) {
-	found, err := s.find(ctx, id)
+func (s *Service) carryOut(ctx context.Context, found stuck, order Order) (acted Acted, err error) {
+	var edited *engine.Message
+	if order.Payload != "" {
+		c, err := s.open(ctx, found)
+		if err != nil {
+			return acted, err
+		}
+		shape := c.signature.Response()
+		if order.Action != Continue {
+			shape, acted.OldPayload = c.signature.Request(), c.text()
+		}
+		if edited, err = readPayload(shape, order.Payload); err != nil {
+			return acted, err
+		}
+	}
+	if found.message != nil {
+		acted.Detail, err = s.actOnMessage(ctx, found.message, order, edited)
+		return acted, err
+	}
+	repair := engine.Repair{Activity: found.activity, Action: engine.RepairAction(order.Action), Note: order.Note, Payload: edited}
+	if len(order.Variables) > 0 {
+		repair.Variables = variableTexts(order.Variables)
+		acted.Detail = "set the variables " + strings.Join(slices.Sorted(maps.Keys(order.Variables)), ", ")
+	}
+	return acted, s.dispatcher.Repair(ctx, found.instance, repair)
+}
+
+func readPayload(shape payload.Shape, text string) (*engine.Message, error) {
+	data := []byte(text)
+	// It is text by now, whatever encoding its XML declaration names.
+	message, err := shape.Read(data, payload.FormatOf(data), "utf-8")
+	if err == nil {
+		err = shape.Validate(message)
+	}
 	if err != nil {
-		return ItemDetail{}, err
+		return nil, problem.New(problem.Invalid, "invalid_payload", "the payload is refused, and the item is as it was: %v", err)
 	}
-	detail := ItemDetail{Item: found.Item}
-	switch m := found.message; {
-	case m != nil && m.Payload != nil:
-		message, err := engine.DecodeMessage(m.ID, m.Payload)
-		if err != nil {
-			return ItemDetail{}, err
-		}
-		signature, format, err := s.signature(ctx, m)
-		if err != nil {
-			return ItemDetail{}, err
-		}
-		detail.Payload = string(signature.Request().Write(message, format))
-	case found.activity != 0:
-		version, inst, err := s.dispatcher.Decode(ctx, found.instance)
-		if err != nil {
-			return ItemDetail{}, err
-		}
-		for _, parked := range inst.Parked(version.Model) {
-			if parked.ID == found.activity {
-				detail.Payload, detail.Attempts = payload.XML(parked.Request), parked.Attempts
-			}
-		}
-	}
-	return detail, nil
+	return message, nil
 }
 
-// Act carries out an operator's action. Of two that meet on one item, one succeeds and the other
-// gets a conflict.
-func (s *Service) Act(ctx context.Context, id string, action Action, note string) error {
-	if !slices.Contains(Actions, action) {
-		return problem.New(problem.NotFound, "unknown_action", "%q is not an action; use one of %v", action, Actions)
+func variableTexts(values map[string]json.RawMessage) map[string]string {
+	texts := make(map[string]string, len(values))
+	for name, value := range values {
+		text := string(value)
+		_ = json.Unmarshal(value, &text) // only a string is unquoted
+		texts[name] = text
 	}
-	found, err := s.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(found.Actions, action) {
-		return problem.New(problem.Conflict, "action_not_possible", "cannot %s this item, only %v: %s", action, found.Actions, found.Detail)
-	}
-	if found.message == nil {
-		return s.dispatcher.Repair(ctx, found.instance.ID, engine.Repair{Activity: found.activity, Action: engine.RepairAction(action), Note: note})
-	}
-	return s.actOnMessage(ctx, found.message, action, note)
+	return texts
 }
 
-func (s *Service) actOnMessage(ctx context.Context, m *dehydration.Message, action Action, note string) (err error) {
+func (s *Service) actOnMessage(ctx context.Context, m *dehydration.Message, order Order, edited *engine.Message) (detail string, err error) {
 	var done bool
 	switch {
-	case action == Abort && m.Kind.Own():
-		return s.dispatcher.Terminate(ctx, m.InstanceID, note)
-	case action == Abort:
-		done, err = s.store.Abort(ctx, m.ID, cmp.Or(note, "an operator aborted it"))
-	case s.catalog.Current().Shares[m.Domain] == 0:
-		return problem.New(problem.Conflict, "no_threads", "recovery never goes past the budget: %s", noThreads(m.Domain))
+	case order.Action == Abort && m.Kind.Own():
+		return "", s.dispatcher.Terminate(ctx, m.InstanceID, order.Note)
+	case order.Action == Abort:
+		done, err = s.store.Abort(ctx, m.ID, cmp.Or(order.Note, "an operator aborted it"))
+	case edited != nil || m.State == dehydration.MessageUnmatched:
+		return s.reroute(ctx, m, edited)
 	default:
 		done, err = s.store.Recover(ctx, m.ID)
 	}
 	if err == nil && !done {
-		return dispatcher.ErrNotStuck
+		return "", dispatcher.ErrNotStuck
 	}
-	return err
+	return "", err
+}
+
+// reroute matches a message afresh. If it still matches nothing, that is a refusal, unless an edit was stored.
+func (s *Service) reroute(ctx context.Context, m *dehydration.Message, edited *engine.Message) (detail string, err error) {
+	if err := s.dispatcher.Replace(ctx, m, edited); err != nil {
+		return "", err
+	}
+	now, err := s.readMessage(ctx, m.ID.String())
+	switch {
+	case err != nil:
+		return "it has been routed afresh, but where it went could not be read", nil //nolint:nilerr // the action is committed
+	case now == nil || now.State != dehydration.MessageUnmatched:
+		return "", nil
+	case edited == nil:
+		return "", problem.New(problem.Conflict, "still_unmatched", "it still matches nothing: %s. Recover it with an edited payload, or abort it", explain(now, 0))
+	}
+	return "the new payload is stored, but it still matches nothing: " + explain(now, 0), nil
 }

@@ -99,9 +99,33 @@ func (s *Service) Instance(ctx context.Context, id string) (InstanceDetail, erro
 
 // Terminate ends an open instance. No handlers run.
 func (s *Service) Terminate(ctx context.Context, id, note string) error {
+	return onInstance(id, func(id uuid.UUID) error { return s.dispatcher.Terminate(ctx, id, note) })
+}
+
+// Suspend stops an open instance from going on.
+func (s *Service) Suspend(ctx context.Context, id string) error {
+	return onInstance(id, func(id uuid.UUID) error { return s.dispatcher.Suspend(ctx, id) })
+}
+
+// Resume lets a suspended instance go on.
+func (s *Service) Resume(ctx context.Context, id string) error {
+	return onInstance(id, func(id uuid.UUID) error { return s.dispatcher.Resume(ctx, id) })
+}
+
+// Resubmit sends a closed instance's first message again, and gives the new message's id.
+func (s *Service) Resubmit(ctx context.Context, id string) (messageID string, err error) {
+	err = onInstance(id, func(id uuid.UUID) error {
+		sent, err := s.dispatcher.Resubmit(ctx, id)
+		messageID = optional(sent)
+		return err
+	})
+	return messageID, err
+}
+
+func onInstance(id string, act func(uuid.UUID) error) error {
 	parsed, err := parseID("instance", id)
 	if err != nil {
 		return err
 	}
-	return s.dispatcher.Terminate(ctx, parsed, note)
+	return act(parsed)
 }

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,8 +12,50 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/problem"
 )
+
+// Selection is a filter as users write it. An empty field selects all.
+type Selection struct {
+	Kind      Kind   `json:"kind,omitempty" query:"kind" doc:"invoke, callback or activity"`
+	Domain    string `json:"domain,omitempty" query:"domain" pattern:"^[^\\x00]*$" patternDescription:"text with no NUL"`
+	Process   string `json:"process,omitempty" query:"process" pattern:"^[^\\x00]*$" patternDescription:"text with no NUL"`
+	Reason    Reason `json:"reason,omitempty" query:"reason"`
+	OlderThan string `json:"olderThan,omitempty" query:"olderThan" doc:"Such as 5m. By default, work that may move by itself is listed after stuckAfter; 0s shows it all."`
+}
+
+func (s Selection) String() string {
+	var set []string
+	for _, field := range []string{
+		"kind=" + string(s.Kind), "domain=" + s.Domain, "process=" + s.Process, "reason=" + string(s.Reason), "olderThan=" + s.OlderThan,
+	} {
+		if !strings.HasSuffix(field, "=") {
+			set = append(set, field)
+		}
+	}
+	return cmp.Or(strings.Join(set, " "), "everything")
+}
+
+// Within checks the selection, and confines it to some domains, or nil for all. The caller has
+// narrowed those to its Domain, if it names one.
+func (s Selection) Within(names []string) (Filter, error) {
+	f := Filter{Kind: s.Kind, Domains: names, Process: s.Process, Reason: s.Reason}
+	if f.Kind != "" && !slices.Contains(Kinds, f.Kind) {
+		return f, problem.New(problem.Malformed, "unknown_kind", "%q is not a kind of item; use one of %v", f.Kind, Kinds)
+	}
+	if f.Reason != "" && !slices.Contains(Reasons, f.Reason) {
+		return f, problem.New(problem.Malformed, "unknown_reason", "%q is not a reason; use one of %v", f.Reason, Reasons)
+	}
+	if s.OlderThan != "" {
+		var age domains.Duration
+		if err := age.UnmarshalText([]byte(s.OlderThan)); err != nil {
+			return f, problem.New(problem.Malformed, "bad_parameter", "olderThan: %v", err)
+		}
+		f.OlderThan = new(time.Duration(age))
+	}
+	return f, nil
+}
 
 // Filter selects stuck work. A zero field selects all.
 type Filter struct {
@@ -23,16 +66,6 @@ type Filter struct {
 	// OlderThan replaces the usual rule: work that may move by itself is listed after stuckAfter,
 	// and the rest at once.
 	OlderThan *time.Duration
-}
-
-func (f Filter) validate() error {
-	if f.Kind != "" && !slices.Contains(Kinds, f.Kind) {
-		return problem.New(problem.Malformed, "unknown_kind", "%q is not a kind of item; use one of %v", f.Kind, Kinds)
-	}
-	if f.Reason != "" && !slices.Contains(Reasons, f.Reason) {
-		return problem.New(problem.Malformed, "unknown_reason", "%q is not a reason; use one of %v", f.Reason, Reasons)
-	}
-	return nil
 }
 
 // cutoff is the time from before which work is listed.
@@ -56,7 +89,7 @@ func (s *Service) lines(f Filter) (lines []dehydration.Line, reasons []Reason) {
 		for _, kind := range Kinds {
 			for _, state := range stuckStates {
 				d := diagnose(state, dehydration.Errand(kind), threads)
-				if f.Kind != "" && f.Kind != kind || f.Reason != "" && f.Reason != d.reason {
+				if !listable(state, dehydration.Errand(kind)) || f.Kind != "" && f.Kind != kind || f.Reason != "" && f.Reason != d.reason {
 					continue
 				}
 				var age time.Duration
@@ -71,19 +104,24 @@ func (s *Service) lines(f Filter) (lines []dehydration.Line, reasons []Reason) {
 	return lines, reasons
 }
 
+// parkedQuery is the filter's share of the parked activities.
+func (s *Service) parkedQuery(f Filter, processes []int32) dehydration.ParkedQuery {
+	if f.Kind != "" && f.Kind != KindActivity {
+		processes = nil
+	}
+	return dehydration.ParkedQuery{
+		ProcessIDs: processes, Reason: string(f.Reason), ParkedBefore: f.cutoff(0), HeldBefore: f.cutoff(s.catalog.Current().Recovery.StuckAfter),
+	}
+}
+
 // List gives stuck messages in the order in which they would run, then parked activities. The
 // cursor is a message's turn, or an activity's id.
 func (s *Service) List(ctx context.Context, f Filter, p Paging) (Page[Item], error) {
-	if err := f.validate(); err != nil {
-		return Page[Item]{}, err
-	}
 	if err := s.catalog.Refresh(ctx); err != nil {
 		return Page[Item]{}, err
 	}
 	processes := s.catalog.Current().ProcessIDs(f.Domains, f.Process)
-	parked := dehydration.ParkedQuery{
-		ProcessIDs: processes, Reason: string(f.Reason), ParkedBefore: f.cutoff(0), HeldBefore: f.cutoff(s.catalog.Current().Recovery.StuckAfter),
-	}
+	parked := s.parkedQuery(f, processes)
 	var items []Item
 	var cursors []string
 	var pastMessages bool
@@ -104,7 +142,7 @@ func (s *Service) List(ctx context.Context, f Filter, p Paging) (Page[Item], err
 			items, cursors = append(items, s.messageItem(m)), append(cursors, strconv.FormatInt(m.Turn, 10))
 		}
 	}
-	if room := p.limit() + 1 - len(items); room > 0 && (f.Kind == "" || f.Kind == KindActivity) {
+	if room := p.limit() + 1 - len(items); room > 0 {
 		activities, err := s.store.ParkedActivities(ctx, parked, room)
 		if err != nil {
 			return Page[Item]{}, err

@@ -2,11 +2,13 @@ package recovery
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
+	"github.com/weir-engine/weir/engine"
 )
 
 // Kind is what sort of work an item is.
@@ -25,32 +27,68 @@ var Kinds = []Kind{KindInvoke, KindCallback, KindActivity}
 // Reason is why an item is stuck.
 type Reason string
 
-// The reasons.
+// The reasons for messages.
 const (
-	NoThreads          Reason = "no-threads"
-	ThreadsBusy        Reason = "threads-busy"
-	NoMatchingInstance Reason = "no-matching-instance"
-	TimerOverdue       Reason = "timer-overdue"
-	HumanIntervention  Reason = "human-intervention"
-	EngineError        Reason = dispatcher.ReasonEngineError
+	QueueSuspended       Reason = "queue-suspended"
+	QueueAtLimit         Reason = "queue-at-limit"
+	NoThreads            Reason = "no-threads"
+	ThreadsBusy          Reason = "threads-busy"
+	NoNode               Reason = "no-node"
+	BlockedByPredecessor Reason = "blocked-by-predecessor"
+	AttemptsExhausted    Reason = dispatcher.ReasonAttemptsExhausted // also for an instance as a whole
+	NoMatchingInstance   Reason = "no-matching-instance"
+)
+
+// The reasons for activities.
+const (
+	HumanIntervention Reason = engine.ReasonHumanIntervention
+	InDoubt           Reason = engine.ReasonInDoubt
+	BreakerOpen       Reason = engine.ReasonBreakerOpen
+	PartnerBusy       Reason = engine.ReasonPartnerBusy
+	TimerOverdue      Reason = "timer-overdue"
+	EngineError       Reason = dispatcher.ReasonEngineError
 )
 
 // Reasons lists every reason.
-var Reasons = []Reason{NoThreads, ThreadsBusy, NoMatchingInstance, TimerOverdue, HumanIntervention, EngineError}
+var Reasons = []Reason{
+	QueueSuspended, QueueAtLimit, NoThreads, ThreadsBusy, NoNode, BlockedByPredecessor, AttemptsExhausted, NoMatchingInstance,
+	HumanIntervention, InDoubt, BreakerOpen, PartnerBusy, TimerOverdue, EngineError,
+}
+
+// advise says whether running an item again is safe, and why.
+func advise(reason Reason) (safe bool, words string) {
+	switch reason {
+	case InDoubt:
+		return false, "A retry is not safe: the partner may have acted on this call, which must not be repeated. " +
+			"Ask the partner. If it acted, continue with its answer; if it did not, retry."
+	case AttemptsExhausted:
+		return false, "A retry may not be safe: running this has failed, or taken its node down, every time. Find the cause in the log first."
+	case EngineError:
+		return true, "A retry is safe, as nothing of the failed step was kept, but it will fail again until the cause is mended."
+	case HumanIntervention:
+		return true, "A retry is safe: it repeats the call with the same Idempotency-Key. With an edited payload it is a new request, with a new key."
+	case BreakerOpen, PartnerBusy:
+		return true, "A retry is safe, but not needed: the call is made by itself as soon as the partner can take it."
+	default:
+		return true, "It is safe to run: it has not run yet."
+	}
+}
 
 // Action is what an operator can do to an item.
 type Action string
 
 // The actions.
 const (
-	Recover Action = "recover"
-	Retry   Action = "retry"
-	Rethrow Action = "rethrow"
-	Abort   Action = "abort"
+	Recover  Action = "recover"
+	Retry    Action = "retry"
+	Continue Action = "continue"
+	Rethrow  Action = "rethrow"
+	Replay   Action = "replay"
+	Abort    Action = "abort"
 )
 
 // Actions lists every action.
-var Actions = []Action{Recover, Retry, Rethrow, Abort}
+var Actions = []Action{Recover, Retry, Continue, Rethrow, Replay, Abort}
 
 // A diagnosis is why the messages of one state, errand and domain have not run.
 type diagnosis struct {
@@ -62,11 +100,16 @@ type diagnosis struct {
 // stuckStates are those in which nothing is working on a message.
 var stuckStates = []dehydration.MessageState{dehydration.MessageScheduled, dehydration.MessageUnmatched, dehydration.MessageFailed}
 
+// listable leaves out Weir's own messages that wait for a suspended instance.
+func listable(state dehydration.MessageState, errand dehydration.Errand) bool {
+	return slices.Contains(stuckStates, state) && (state != dehydration.MessageUnmatched || errand != dehydration.ErrandWake)
+}
+
 // diagnose is the one rule behind the list, its filters, its counts and each item.
 func diagnose(state dehydration.MessageState, errand dehydration.Errand, threads int) diagnosis {
 	switch {
 	case state == dehydration.MessageFailed:
-		return diagnosis{EngineError, false}
+		return diagnosis{AttemptsExhausted, false}
 	case state == dehydration.MessageUnmatched:
 		return diagnosis{NoMatchingInstance, true}
 	case errand == dehydration.ErrandWake:
@@ -88,7 +131,7 @@ func (s *Service) messageItem(m *dehydration.Message) Item {
 	if m.Kind.Own() {
 		item.MessageID, hurry = "", Retry
 	}
-	if m.State == dehydration.MessageFailed || m.State == dehydration.MessageScheduled && !m.Recovered() {
+	if m.State != dehydration.MessageScheduled || !m.Recovered() {
 		item.Actions = append(item.Actions, hurry)
 	}
 	item.Actions = append(item.Actions, Abort)
@@ -98,11 +141,11 @@ func (s *Service) messageItem(m *dehydration.Message) Item {
 func explain(m *dehydration.Message, threads int) string {
 	switch {
 	case m.State == dehydration.MessageFailed:
-		return "Weir failed while starting its instance: " + m.Note
+		return "it could not start its instance: " + m.Note
 	case m.State == dehydration.MessageUnmatched && m.InstanceID == uuid.Nil:
 		return "no open instance has its correlation values; it is delivered as soon as one does"
 	case m.State == dehydration.MessageUnmatched:
-		return fmt.Sprintf("instance %s has its correlation values, but is not at a receive for %q; it is delivered when the instance gets there",
+		return fmt.Sprintf("instance %s has its correlation values, but is suspended or not at a receive for %q; it is delivered when the instance gets there",
 			m.InstanceID, m.Operation)
 	case threads == 0:
 		return noThreads(m.Domain)
@@ -122,9 +165,9 @@ func (s *Service) parkedItem(a dehydration.ParkedActivity) Item {
 	item := Item{
 		ID: fmt.Sprintf("%s.%d", a.InstanceID, a.ID), Kind: KindActivity, Operation: a.Operation, Activity: a.Activity,
 		InstanceID: a.InstanceID.String(), Since: a.Since.UTC(), Reason: Reason(a.Reason), Detail: a.Detail,
-		Actions: []Action{Retry, Rethrow, Abort},
+		Actions: []Action{Retry, Continue, Rethrow, Replay, Abort},
 	}
-	if item.Reason == EngineError {
+	if a.ID == 0 { // the instance as a whole
 		item.Actions = []Action{Retry, Abort}
 	}
 	if p := s.catalog.Current().ProcessByID(a.ProcessID); p != nil {

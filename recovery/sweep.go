@@ -12,6 +12,7 @@ import (
 const (
 	sweepEvery         = time.Minute
 	idempotencyKeysFor = 24 * time.Hour
+	bulkJobsFor        = 7 * 24 * time.Hour
 )
 
 type sweepArgs struct{}
@@ -21,6 +22,7 @@ func (sweepArgs) Kind() string { return "sweep" }
 // Jobs adds the service's workers, and returns the jobs that the cluster's leader is to repeat.
 func (s *Service) Jobs(workers *river.Workers) []*river.PeriodicJob {
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweepArgs]) error { return s.Sweep(ctx) }))
+	river.AddWorker(workers, river.WorkFunc(s.workBulk))
 	return []*river.PeriodicJob{river.NewPeriodicJob(
 		river.PeriodicInterval(sweepEvery),
 		func() (river.JobArgs, *river.InsertOpts) { return sweepArgs{}, &river.InsertOpts{MaxAttempts: 1} },
@@ -30,7 +32,7 @@ func (s *Service) Jobs(workers *river.Workers) []*river.PeriodicJob {
 
 // Sweep matches waiting messages afresh, and gives up what has waited too long.
 func (s *Service) Sweep(ctx context.Context) error {
-	if err := errors.Join(s.store.Rematch(ctx), s.store.DeleteStrayAnswers(ctx)); err != nil {
+	if err := errors.Join(s.store.Rematch(ctx), s.store.DeleteStrayAnswers(ctx), s.store.DeleteOldBulks(ctx, bulkJobsFor)); err != nil {
 		return err
 	}
 	unmatchedFor := s.catalog.Current().Recovery.UnmatchedFor

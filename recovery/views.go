@@ -74,6 +74,15 @@ type Item struct {
 // ItemDetail is an item with what an operator needs to judge it.
 type ItemDetail struct {
 	Item
-	Payload  string `json:"payload,omitempty" doc:"The message, or the call's request."`
-	Attempts int    `json:"attempts"`
+	Payload   string    `json:"payload,omitempty" doc:"The message as it came, or the call's request in its link's format."`
+	Attempts  int       `json:"attempts"`
+	History   []Attempt `json:"history,omitempty" doc:"A call's last 20 failures, oldest first."`
+	RetrySafe bool      `json:"retrySafe"`
+	Advice    string    `json:"advice" doc:"Whether a retry is safe, in words."`
+}
+
+// Attempt is one failure of a call.
+type Attempt struct {
+	At    time.Time `json:"at"`
+	Fault string    `json:"fault"`
 }

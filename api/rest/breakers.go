@@ -39,9 +39,11 @@ func (s *server) orderBreaker(action string) func(call, *breakerInput) (Done, er
 		if err != nil {
 			return Done{}, err
 		}
-		if !slices.ContainsFunc(breakers, func(b dehydration.Breaker) bool { return b.ID == in.ID }) {
+		at := slices.IndexFunc(breakers, func(b dehydration.Breaker) bool { return b.ID == in.ID })
+		if at < 0 {
 			return Done{}, problem.New(problem.NotFound, "unknown_breaker", "there is no breaker %q; one appears with the first call to its endpoint", in.ID)
 		}
+		c.deed.Domains = []string{breakers[at].Domain}
 		return Done{ID: in.ID, Action: action}, s.Dispatcher.OrderBreaker(c, in.ID, action == "trip")
 	}
 }

@@ -67,7 +67,7 @@ type auditInput struct {
 	PageQuery
 }
 
-type terminateInput struct {
+type instanceActionInput struct {
 	IDPath
 	Body *Remark
 }
@@ -82,7 +82,23 @@ func (s *server) addInstanceRoutes() {
 	add(s, route{id: "getAudit", pattern: "GET /instances/{id}/audit", need: auth.Inspect,
 		summary: "Show an instance's trail"}, s.getAudit)
 	add(s, route{id: "terminate", pattern: "POST /instances/{id}/terminate", need: auth.Operate,
-		summary: "End an instance, running no handlers"}, s.terminate)
+		summary: "End an instance, running no handlers"}, s.onInstance("terminate", func(c call, done *Done, note string) error {
+		return s.Recovery.Terminate(c, done.ID, note)
+	}))
+	add(s, route{id: "suspend", pattern: "POST /instances/{id}/suspend", need: auth.Operate,
+		summary: "Stop an instance from going on"}, s.onInstance("suspend", func(c call, done *Done, _ string) error {
+		return s.Recovery.Suspend(c, done.ID)
+	}))
+	add(s, route{id: "resume", pattern: "POST /instances/{id}/resume", need: auth.Operate,
+		summary: "Let a suspended instance go on"}, s.onInstance("resume", func(c call, done *Done, _ string) error {
+		return s.Recovery.Resume(c, done.ID)
+	}))
+	add(s, route{id: "resubmit", pattern: "POST /instances/{id}/resubmit", need: auth.Operate,
+		summary: "Start a new instance from a closed one's first message"}, s.onInstance("resubmit", func(c call, done *Done, _ string) (err error) {
+		done.MessageID, err = s.Recovery.Resubmit(c, done.ID)
+		done.Detail = "sent as message " + done.MessageID
+		return err
+	}))
 }
 
 func (q InstanceQuery) filter(c call) (filter recovery.InstanceFilter, err error) {
@@ -124,9 +140,14 @@ func (s *server) getAudit(c call, in *auditInput) (page recovery.Page[recovery.A
 	return s.Recovery.Audit(c, in.ID, in.paging())
 }
 
-func (s *server) terminate(c call, in *terminateInput) (Done, error) {
-	if err := s.conceal(c, "instance", in.ID); err != nil {
-		return Done{}, err
+// onInstance makes the handler of an action on an instance, which may add to the answer.
+func (s *server) onInstance(action string, act func(c call, done *Done, note string) error) func(call, *instanceActionInput) (Done, error) {
+	return func(c call, in *instanceActionInput) (Done, error) {
+		done := Done{ID: in.ID, Action: action}
+		err := s.conceal(c, "instance", in.ID)
+		if err == nil {
+			err = act(c, &done, in.Body.note())
+		}
+		return done, err
 	}
-	return Done{ID: in.ID, Action: "terminate"}, s.Recovery.Terminate(c, in.ID, in.Body.note())
 }

@@ -127,8 +127,8 @@ func size(bytes int64) string {
 }
 
 // normaliseJSON replaces a request's body with the plain UTF-8 that huma can read.
-func normaliseJSON(r *http.Request) error {
-	body, err := readBody(r, jsonBytesMax)
+func normaliseJSON(r *http.Request, bytesMax int64) error {
+	body, err := readBody(r, bytesMax)
 	if err != nil {
 		return err
 	}

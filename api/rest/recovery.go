@@ -1,33 +1,39 @@
 package rest
 
 import (
-	"time"
+	"encoding/json"
 
 	"github.com/weir-engine/weir/api/auth"
-	"github.com/weir-engine/weir/domains"
-	"github.com/weir-engine/weir/problem"
 	"github.com/weir-engine/weir/recovery"
 )
 
+// editBytesMax has room for the largest message, with its quotes escaped.
+const editBytesMax = 32 << 20
+
 // Done says that an operator's action is committed.
 type Done struct {
-	ID     string `json:"id"`
-	Action string `json:"action"`
+	ID        string `json:"id"`
+	Action    string `json:"action"`
+	Detail    string `json:"detail,omitempty"`
+	MessageID string `json:"messageId,omitempty" doc:"The message that a resubmit has sent"`
+}
+
+// Edit is what may go with an action on an item.
+type Edit struct {
+	Payload   string                     `json:"payload,omitempty" doc:"XML or JSON. It replaces the message (recover), the call's request (retry) or its answer (continue)."`
+	Variables map[string]json.RawMessage `json:"variables,omitempty" doc:"Set before the action: XML in a string, a simple value, or any JSON"`
+	Remark
 }
 
 type recoveryListInput struct {
-	Kind      recovery.Kind   `query:"kind" doc:"invoke, callback or activity"`
-	Domain    string          `query:"domain"`
-	Process   string          `query:"process"`
-	Reason    recovery.Reason `query:"reason"`
-	OlderThan string          `query:"olderThan" doc:"Such as 5m. By default, work that may move by itself is listed after stuckAfter; 0s shows it all."`
+	recovery.Selection
 	PageQuery
 }
 
 type actionInput struct {
 	IDPath
 	Action recovery.Action `path:"action" doc:"One of the item's actions"`
-	Body   *Remark
+	Body   *Edit
 }
 
 func (s *server) addRecoveryRoutes() {
@@ -35,21 +41,18 @@ func (s *server) addRecoveryRoutes() {
 		summary: "List what is stuck, and why"}, s.listRecovery)
 	add(s, route{id: "getRecoveryItem", pattern: "GET /recovery/{id}", need: auth.Inspect,
 		summary: "Show a stuck item, with its payload"}, s.getItem)
-	add(s, route{id: "act", pattern: "POST /recovery/{id}/{action}", need: auth.Operate,
+	add(s, route{id: "act", pattern: "POST /recovery/{id}/{action}", need: auth.Operate, bytesMax: editBytesMax,
 		summary: "Act on a stuck item"}, s.act)
 }
 
 func (s *server) listRecovery(c call, in *recoveryListInput) (page recovery.Page[recovery.Item], err error) {
-	filter := recovery.Filter{Kind: in.Kind, Process: in.Process, Reason: in.Reason}
-	if filter.Domains, err = c.narrow(in.Domain); err != nil {
+	within, err := c.narrow(in.Domain)
+	if err != nil {
 		return page, err
 	}
-	if in.OlderThan != "" {
-		var age domains.Duration
-		if err := age.UnmarshalText([]byte(in.OlderThan)); err != nil {
-			return page, problem.New(problem.Malformed, "bad_parameter", "olderThan: %v", err)
-		}
-		filter.OlderThan = new(time.Duration(age))
+	filter, err := in.Within(within)
+	if err != nil {
+		return page, err
 	}
 	return s.Recovery.List(c, filter, in.paging())
 }
@@ -65,5 +68,10 @@ func (s *server) act(c call, in *actionInput) (Done, error) {
 	if err := s.conceal(c, "item", in.ID); err != nil {
 		return Done{}, err
 	}
-	return Done{ID: in.ID, Action: string(in.Action)}, s.Recovery.Act(c, in.ID, in.Action, in.Body.note())
+	if in.Body == nil {
+		in.Body = &Edit{}
+	}
+	acted, err := s.Recovery.Act(c, in.ID, recovery.Order{Action: in.Action, Payload: in.Body.Payload, Variables: in.Body.Variables, Note: in.Body.Note})
+	c.deed.OldPayload = acted.OldPayload
+	return Done{ID: in.ID, Action: string(in.Action), Detail: acted.Detail}, err
 }

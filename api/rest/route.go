@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"mime"
 	"reflect"
@@ -20,6 +21,7 @@ type route struct {
 	pattern     string // "GET /instances/{id}", under Prefix
 	need        auth.Permission
 	status      int      // of success, if that is not 200
+	bytesMax    int64    // of a JSON body, if that is not jsonBytesMax
 	takes       []string // the media types of a body that the handler reads itself
 	gives       []string // those of an answer that is not JSON
 }
@@ -27,7 +29,7 @@ type route struct {
 func (r route) operation() huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
 	op := huma.Operation{
-		OperationID: r.id, Method: method, Path: Prefix + path, DefaultStatus: r.status,
+		OperationID: r.id, Method: method, Path: Prefix + path, DefaultStatus: r.status, MaxBodyBytes: r.bytesMax,
 		Summary: r.summary, Description: "Needs " + r.need.String() + ".",
 	}
 	if r.takes != nil {
@@ -53,6 +55,7 @@ type call struct {
 	context.Context
 	gin    *gin.Context
 	caller *auth.Principal
+	deed   *recovery.Deed // its entry in the operator log; nil for a GET
 }
 
 type callKey struct{}
@@ -68,18 +71,19 @@ func add[In, Body any](s *server, r route, handle func(call, *In) (Body, error))
 // addRaw registers a route whose handler gives huma's own form of an answer: headers and Body, or nothing.
 func addRaw[In, Out any](s *server, r route, handle func(call, *In) (*Out, error)) {
 	op := r.operation()
+	handle = logged(s, r, handle)
 	_, takesJSON := reflect.TypeFor[In]().FieldByName("Body")
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		c := humagin.Unwrap(ctx)
 		caller, err := s.admit(c, r.need, ctx.Operation())
 		if err == nil && takesJSON {
-			err = normaliseJSON(c.Request)
+			err = normaliseJSON(c.Request, cmp.Or(r.bytesMax, jsonBytesMax))
 		}
 		if err != nil {
 			fail(c, err)
 			return
 		}
-		next(huma.WithValue(ctx, callKey{}, call{ctx.Context(), c, caller}))
+		next(huma.WithValue(ctx, callKey{}, call{Context: ctx.Context(), gin: c, caller: caller}))
 	}}
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		c := ctx.Value(callKey{}).(call)

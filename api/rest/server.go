@@ -64,6 +64,8 @@ func New(config Config) *gin.Engine {
 	s.addOperationRoute()
 	s.addInstanceRoutes()
 	s.addRecoveryRoutes()
+	s.addBulkRoutes()
+	s.addOperatorLogRoute()
 	s.addBreakerRoutes()
 	s.addClusterRoutes()
 	s.addTokenRoutes()

@@ -38,7 +38,7 @@ func newInstancesCommand(s *session) *cobra.Command {
 	instanceFilterFlags(list, listQuery)
 	instanceFilterFlags(count, countQuery)
 	var remark rest.Remark
-	return group("instances", "Find instances, read their trails, and end them", list, count,
+	return group("instances", "Find instances, read their trails, and suspend, end or resubmit them", list, count,
 		verb("show ID", "Show an instance's state, its variables and what it waits for", 1, func(args []string) error {
 			return show(s, client.Get("instances", args[0]), s.printInstance)
 		}),
@@ -46,6 +46,17 @@ func newInstancesCommand(s *session) *cobra.Command {
 			func(args []string) []string { return []string{"instances", args[0], "audit"} }, auditTable),
 		noteFlag(verb("terminate ID", "End an instance, running no handlers", 1, func(args []string) error {
 			return s.do(client.Post(remark, "instances", args[0], "terminate"), "Terminated %s.", args[0])
+		}), &remark),
+		noteFlag(verb("suspend ID", "Stop an instance from going on", 1, func(args []string) error {
+			return s.do(client.Post(remark, "instances", args[0], "suspend"), "Suspended %s.", args[0])
+		}), &remark),
+		noteFlag(verb("resume ID", "Let a suspended instance go on", 1, func(args []string) error {
+			return s.do(client.Post(remark, "instances", args[0], "resume"), "Resumed %s.", args[0])
+		}), &remark),
+		noteFlag(verb("resubmit ID", "Start a new instance from a closed one's first message", 1, func(args []string) error {
+			return show(s, client.Post(remark, "instances", args[0], "resubmit"), func(done rest.Done) {
+				s.say("Resubmitted %s as message %s.", done.ID, done.MessageID)
+			})
 		}), &remark),
 	)
 }

@@ -37,7 +37,8 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand(), newRunCommand())
 	for _, newCommand := range []func(*session) *cobra.Command{
 		newDeployCommand, newInvokeCommand, newApplyCommand, newDeploymentsCommand, newProcessesCommand,
-		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newBreakersCommand, newDomainsCommand, newTokensCommand,
+		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newOperatorLogCommand,
+		newBreakersCommand, newDomainsCommand, newTokensCommand,
 	} {
 		root.AddCommand(withSession(newCommand))
 	}

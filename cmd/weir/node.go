@@ -199,6 +199,7 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte, publicU
 		return nil, fmt.Errorf("starting River: %w", err)
 	}
 	n.jobs = jobs
+	go operator.ResumeBulks(ctx)
 	go herald.Run(ctx)
 	authority := auth.New(catalog, options.token)
 	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version()})

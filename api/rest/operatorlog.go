@@ -1,0 +1,107 @@
+package rest
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/recovery"
+)
+
+// NoteHeader carries a note for the operator log, on a call whose body has no place for one.
+const NoteHeader = "Weir-Note"
+
+type operatorLogInput struct {
+	Domain string `query:"domain"`
+	PageQuery
+}
+
+func (s *server) addOperatorLogRoute() {
+	add(s, route{id: "getOperatorLog", pattern: "GET /operator-log", need: auth.Inspect,
+		summary: "List who changed or recovered what, newest first"}, s.getOperatorLog)
+}
+
+func (s *server) getOperatorLog(c call, in *operatorLogInput) (page recovery.Page[recovery.Deed], err error) {
+	within, err := c.narrow(in.Domain)
+	if err != nil {
+		return page, err
+	}
+	return s.Recovery.OperatorLog(c, within, in.paging())
+}
+
+// logged makes the handler of a route that is not a GET write the operator log when it succeeds.
+// Every route but invoking goes through it. A handler may add to its entry, in call.deed.
+func logged[In, Out any](s *server, r route, handle func(call, *In) (*Out, error)) func(call, *In) (*Out, error) {
+	if strings.HasPrefix(r.pattern, http.MethodGet) {
+		return handle
+	}
+	return func(c call, in *In) (*Out, error) {
+		c.deed = &recovery.Deed{
+			Who: c.caller.Name, Action: cmp.Or(c.gin.Param("action"), r.id),
+			Target: strings.TrimPrefix(c.gin.Request.URL.RequestURI(), Prefix), Note: c.gin.GetHeader(NoteHeader),
+		}
+		domain := c.gin.Param("domain")
+		if id := c.gin.Param("id"); domain == "" && id != "" {
+			var err error
+			if domain, err = s.Recovery.DomainOf(c, id); err != nil { // beforehand, as an instance may not be kept
+				return nil, err
+			}
+		}
+		if domain != "" {
+			c.deed.Domains = []string{domain}
+		}
+		out, err := handle(c, in)
+		if err != nil {
+			return nil, err
+		}
+		if remark, ok := bodyOf(in).(interface{ note() string }); ok {
+			c.deed.Note = cmp.Or(remark.note(), c.deed.Note)
+		}
+		if dryRun, _ := strconv.ParseBool(c.gin.Query("dryRun")); !dryRun && summarise(c.deed, bodyOf(out)) {
+			s.Recovery.Record(c, *c.deed)
+		}
+		return out, nil
+	}
+}
+
+// bodyOf is the Body of a handler's input or output, or nil.
+func bodyOf[T any](of *T) any {
+	if of == nil {
+		return nil
+	}
+	if body := reflect.ValueOf(of).Elem().FieldByName("Body"); body.IsValid() {
+		return body.Interface()
+	}
+	return nil
+}
+
+// summarise adds to an entry what the answer tells, and reports whether anything was changed. It
+// names each thing that it copies, so that no secret can get into the log.
+func summarise(deed *recovery.Deed, answer any) (changed bool) {
+	switch a := answer.(type) {
+	case Done:
+		deed.Detail = a.Detail
+	case domains.Deployed:
+		deed.Detail = fmt.Sprintf("%s, version %d", a.Name, a.Version)
+	case domains.Budget:
+		deed.Detail = fmt.Sprintf("receiverThreads %d: %s", a.ReceiverThreads, strings.TrimPrefix(fmt.Sprint(a.Domains), "map"))
+	case auth.Issued:
+		deed.Detail = fmt.Sprintf("%s, as %s of %s", a.Name, a.Role, cmp.Or(strings.Join(a.Domains, ", "), "all domains"))
+	case Applied:
+		names := make([]string, len(a.Changes))
+		for i, change := range a.Changes {
+			names[i] = change.Setting // not its values: a header or a URL may hold a password
+		}
+		deed.Detail = strings.Join(names, ", ")
+	case recovery.BulkJob:
+		deed.Domains, deed.Note = a.Domains, cmp.Or(deed.Note, a.Note)
+		deed.Detail = fmt.Sprintf("job %s, to %s %d items (%s)", a.ID, a.Action, a.Total, a.Filter)
+		return !a.DryRun
+	}
+	return true
+}
