@@ -156,7 +156,7 @@ func movedOn(err error) bool {
 func (s *Service) workItem(ctx context.Context, b *dehydration.Bulk, request BulkRequest, item *dehydration.BulkItem) (Outcome, string, error) {
 	order := Order{Action: request.Action, Note: strings.TrimSpace(request.Note + " " + markOf(b))}
 	found, err := s.find(ctx, item.ID)
-	if err == nil && found.stamp() != item.Stamp {
+	if wanted := request.Filter.Reason; err == nil && (found.stamp() != item.Stamp || wanted != "" && found.Reason != wanted) {
 		err = dispatcher.ErrNotStuck
 	}
 	if interrupted := item.N <= b.Begun; interrupted && !request.DryRun && movedOn(err) {
