@@ -148,3 +148,14 @@ func TestTheOperatorLogAndBulkJobsKeepToDomains(t *testing.T) {
 	all := n.weir("operator-log").expect(t, 0, "retire", "old", "createToken", "here, as operator of default", "p, version 1")
 	want(t, "a secret in the log", strings.Contains(all.body, strings.TrimPrefix(here[1], "Bearer ")), false)
 }
+
+func TestAnEditThatBreaksItsSchemaIsRefused(t *testing.T) {
+	t.Parallel()
+	n := newDesk(t, "")
+	n.accept("default/Boss/done", `<result xmlns="urn:desk">5</result>`)
+	stray := n.awaitStuck("reason=no-matching-instance", 1)[0]
+	for _, bad := range []string{`<result xmlns='urn:desk'>five</result>`, `<job xmlns='urn:desk'>5</job>`} {
+		n.act(stray, "recover", `{"payload": "`+bad+`"}`).expect(t, 422, "invalid_payload")
+	}
+	n.call("GET", "/recovery/"+stray.ID, "").expect(t, 200, ">5</result>")
+}

@@ -21,6 +21,7 @@ var allowed = map[string]string{
 	"listRecovery": "admin operator viewer", "getRecoveryItem": "admin operator viewer",
 	"terminate": "admin operator", "act": "admin operator",
 	"suspend": "admin operator", "resume": "admin operator", "resubmit": "admin operator",
+	"listBreakers": "admin operator viewer", "resetBreaker": "admin operator", "tripBreaker": "admin operator",
 	"startBulk": "admin operator", "cancelBulk": "admin operator", "getOperatorLog": "admin operator viewer",
 	"listBulk": "admin operator viewer", "getBulk": "admin operator viewer", "listBulkItems": "admin operator viewer",
 	"deploy": "admin", "getBundle": "admin", "retire": "admin", "activate": "admin", "undeploy": "admin",
