@@ -119,16 +119,13 @@ func (gs *Gates) Breakers() []dehydration.Breaker {
 }
 
 // Room is how many calls that a gate has held it could let through now. It is not limited for a
-// gate that this node does not know.
+// gate that this node does not know: the first call makes it again, or finds that the address has changed.
 func (gs *Gates) Room(id string) int {
 	gs.mu.RLock()
-	g, order := gs.byID[id], gs.orders[id]
+	g := gs.byID[id]
 	gs.mu.RUnlock()
-	switch {
-	case g != nil:
-		return g.room()
-	case order.Tripped:
-		return 0
+	if g == nil {
+		return math.MaxInt
 	}
-	return math.MaxInt
+	return g.room()
 }
