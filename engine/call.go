@@ -61,17 +61,20 @@ type Defer struct {
 	Until time.Time
 }
 
-// callState is an invoke's call. In any stage but callOut, its frame may have a timer.
+// callState is an invoke's call. While it is deferred or delayed, its frame may have a timer.
 type callState struct {
-	stage                callStage
-	ticket               uint64 // its CallID or, while parked, its ParkedID
-	path                 string
-	request              *Message
-	target               *Addressing
-	attempts             int
-	fault                *Fault // what it is parked for
-	since                time.Time
-	reason, gate, detail string
+	stage    callStage
+	ticket   uint64 // its CallID or, while parked or held, its ParkedID
+	key      uint64 // ends its idempotency key; 0 stands for its frame's id
+	path     string
+	request  *Message
+	target   *Addressing
+	attempts int
+	retries  int    // those that a policy has ordered since an operator last acted
+	fault    *Fault // the last one
+	history  []Attempt
+	answer   *Message // kept while a retry's success action has it parked
+	parking
 }
 
 // callStage says whose move it is. Snapshots store the numbers.
@@ -82,6 +85,7 @@ const (
 	callParked                    // it waits for a Repair
 	callDeferred                  // it waits for an Answer, and is not made again
 	callHeld                      // it waits for a Release, or a Repair
+	callDelayed                   // it waits for its timer, to be retried
 )
 
 // callAt finds the invoke that holds a ticket, if its call is in one of the stages.
@@ -90,6 +94,18 @@ func (i *Instance) callAt(ticket uint64, stages ...callStage) *frame {
 		return f
 	}
 	return nil
+}
+
+// callsAt lists the invokes whose calls are in one of the stages, by ticket.
+func (i *Instance) callsAt(stages ...callStage) []*frame {
+	var frames []*frame
+	for _, f := range i.tickets {
+		if slices.Contains(stages, f.call.stage) {
+			frames = append(frames, f)
+		}
+	}
+	slices.SortFunc(frames, func(a, b *frame) int { return cmp.Compare(a.call.ticket, b.call.ticket) })
+	return frames
 }
 
 // issueTicket gives the call a new number, so that whatever comes for the old one is not awaited.
@@ -136,7 +152,7 @@ func (i *Instance) Calls(p *model.Process) []Call {
 		}
 		a := p.Activities[f.activity].(*model.Invoke)
 		calls = append(calls, Call{
-			ID: CallID(f.call.ticket), Key: i.id.String() + "-" + strconv.FormatUint(f.id, 10),
+			ID: CallID(f.call.ticket), Key: i.id.String() + "-" + strconv.FormatUint(cmp.Or(f.call.key, f.id), 10),
 			PartnerLink: a.PartnerLink, Operation: a.Operation, Signature: a.Signature, Method: a.Method, Path: f.call.path,
 			OneWay: a.OneWay, Message: f.call.request, Target: f.call.target, conversation: f.conversation(a.PartnerLink),
 		})

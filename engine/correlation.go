@@ -114,7 +114,9 @@ func (r *run) correlate(f *frame, correlations []model.Correlation, m *Message) 
 		return fault
 	}
 	for i, c := range correlations {
-		if fault := violation(c, f.setValue(c.Set), values[i]); fault != nil {
+		held := f.setValue(c.Set)
+		// A replay may initiate a set again, with the value that its earlier run gave it.
+		if fault := violation(c, held, values[i]); fault != nil && (held != values[i] || !f.inReplay()) {
 			return fault
 		}
 	}

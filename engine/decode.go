@@ -82,19 +82,25 @@ func (d *rehydration) frame(rec *frameRecord) *frame {
 	if rec.Scope != nil {
 		f.scope = d.scope(rec.Scope)
 	}
-	if c := rec.Call; c != nil {
-		f.call = &callState{
-			stage: c.Stage, ticket: c.Ticket, path: c.Path, request: d.message(c.Request), attempts: c.Attempts,
-			target: c.Target.addressing(), fault: d.fault(c.Fault), since: time.UnixMicro(c.Since).UTC(),
-		}
+	if rec.Call != nil {
+		f.call = d.call(rec.Call)
 	}
 	if x := rec.Extra; x != nil {
 		f.extra = &extraState{
 			links: d.links(x.Links), undo: mapSlice(x.Undo, d.scope),
-			interval: model.Duration{Months: x.IntervalMonths, Micros: x.IntervalMicros},
+			interval: model.Duration{Months: x.IntervalMonths, Micros: x.IntervalMicros}, replays: x.Replays,
 		}
 	}
 	return f
+}
+
+func (d *rehydration) call(rec *callRecord) *callState {
+	return &callState{
+		stage: rec.Stage, ticket: rec.Ticket, key: rec.Key, path: rec.Path, request: d.message(rec.Request), target: rec.Target.addressing(),
+		attempts: rec.Attempts, retries: rec.Retries, fault: d.fault(rec.Fault), answer: d.message(rec.Answer),
+		history: mapSlice(rec.History, func(a attemptRecord) Attempt { return Attempt{time.UnixMicro(a.At).UTC(), a.Fault} }),
+		parking: parking{rec.Reason, rec.Gate, rec.Detail, time.UnixMicro(rec.Since).UTC()},
+	}
 }
 
 func (d *rehydration) links(records []linkRecord) []linkState {
@@ -116,6 +122,7 @@ func (d *rehydration) scope(rec *scopeRecord) *scopeState {
 		scope: rec.Scope, values: mapSlice(rec.Values, d.value), sets: rec.Sets, requests: rec.Requests,
 		orphaned: rec.Orphaned, fault: d.fault(rec.Fault), lock: rec.Lock, locked: rec.Locked,
 		completed: mapSlice(rec.Completed, d.scope), completedAt: rec.CompletedAt, conversation: rec.Conversation,
+		conversed: rec.Conversed, replaying: rec.Replaying,
 	}
 }
 

@@ -67,19 +67,26 @@ func (e *encoder) frame(f *frame) frameRecord {
 	if f.scope != nil {
 		rec.Scope = e.scope(f.scope)
 	}
-	if c := f.call; c != nil {
-		rec.Call = &callRecord{
-			Stage: c.stage, Ticket: c.ticket, Path: c.path, Request: e.message(c.request), Target: c.target.record(), Attempts: c.attempts,
-		}
-		if c.fault != nil {
-			rec.Call.Fault, rec.Call.Since = e.fault(c.fault), c.since.UnixMicro()
-		}
+	if f.call != nil {
+		rec.Call = e.call(f.call)
 	}
 	if x := f.extra; x != nil {
 		rec.Extra = &extraRecord{
 			Links: mapSlice(x.links, recordLink), Undo: mapSlice(x.undo, e.scope),
-			IntervalMonths: x.interval.Months, IntervalMicros: x.interval.Micros,
+			IntervalMonths: x.interval.Months, IntervalMicros: x.interval.Micros, Replays: x.replays,
 		}
+	}
+	return rec
+}
+
+func (e *encoder) call(c *callState) *callRecord {
+	rec := &callRecord{
+		Stage: c.stage, Ticket: c.ticket, Key: c.key, Path: c.path, Request: e.message(c.request), Target: c.target.record(),
+		Attempts: c.attempts, Retries: c.retries, Fault: e.fault(c.fault), Answer: e.message(c.answer),
+		History: mapSlice(c.history, func(a Attempt) attemptRecord { return attemptRecord{At: a.At.UnixMicro(), Fault: a.Fault} }),
+	}
+	if c.reason != "" {
+		rec.Reason, rec.Gate, rec.Detail, rec.Since = c.reason, c.gate, c.detail, c.since.UnixMicro()
 	}
 	return rec
 }
@@ -96,6 +103,7 @@ func (e *encoder) scope(s *scopeState) *scopeRecord {
 		Scope: s.scope, Values: mapSlice(s.values, e.value), Sets: s.sets, Requests: s.requests,
 		Orphaned: s.orphaned, Fault: e.fault(s.fault), Lock: s.lock, Locked: s.locked,
 		Completed: mapSlice(s.completed, e.scope), CompletedAt: s.completedAt, Conversation: s.conversation,
+		Conversed: s.conversed, Replaying: s.replaying,
 	}
 }
 

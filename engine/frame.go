@@ -36,6 +36,7 @@ type extraState struct {
 	links    []linkState    // a flow's
 	undo     []*scopeState  // what a compensate has yet to run, the next one last
 	interval model.Duration // an onAlarm's repeatEvery
+	replays  int            // how often a scope or an invoke has been replayed
 }
 
 // phase is how far a frame has come. Snapshots store the numbers.

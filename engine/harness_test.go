@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/engine/compile"
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/xmldoc"
 )
@@ -56,6 +57,7 @@ type world struct {
 	dehydrate bool // after every step
 	stored    map[uuid.UUID][]byte
 	observe   func(engine.Effects)
+	policies  faultpolicy.Chain
 	called    []engine.Call // every one that has been shown
 }
 
@@ -114,7 +116,7 @@ func (w *world) operation(name string) *model.Operation {
 // step reports whether the event was awaited.
 func (w *world) step(cause engine.Cause) bool {
 	w.t.Helper()
-	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause, Addresses: w})
+	effects, err := engine.Step(w.process, w.instance, engine.Event{At: w.now, Cause: cause, Addresses: w, Policies: w.policies})
 	if errors.Is(err, engine.ErrNotAwaited) {
 		return false
 	}

@@ -15,9 +15,23 @@ func (e Hold) apply(r *run) error {
 	if f == nil {
 		return ErrNotAwaited
 	}
-	f.call.reason, f.call.gate, f.call.detail = ReasonPartnerBusy, e.Gate, e.Detail
-	r.issueTicket(f, callHeld)
+	r.hold(f, parking{reason: ReasonPartnerBusy, gate: e.Gate, detail: e.Detail})
 	return nil
 }
 
-func (Release) apply(*run) error { return ErrNotAwaited }
+// hold takes back the attempt in hand, which Release makes again.
+func (r *run) hold(f *frame, why parking) outcome {
+	f.call.attempts--
+	return r.setAside(f, callHeld, why)
+}
+
+func (Release) apply(r *run) error {
+	held := r.callsAt(callHeld)
+	if len(held) == 0 {
+		return ErrNotAwaited
+	}
+	for _, f := range held {
+		r.behaviour(f).(*invoke).send(r, f)
+	}
+	return nil
+}

@@ -10,7 +10,10 @@ import (
 // invoke is section 10.3. The compiler has put its handlers in a scope round it.
 type invoke model.Invoke
 
-func (a *invoke) run(r *run, f *frame) outcome {
+func (a *invoke) run(r *run, f *frame) outcome { return a.start(r, f, &callState{}) }
+
+// start fills in the call from the variables as they are now, and makes its first attempt.
+func (a *invoke) start(r *run, f *frame, call *callState) outcome {
 	path, fault := a.path(r, f)
 	if fault != nil {
 		return endedBy(fault)
@@ -22,23 +25,29 @@ func (a *invoke) run(r *run, f *frame) outcome {
 			return endedBy(fault)
 		}
 	}
-	request, fault := r.outgoing(f, a.Input, a.Request)
-	if fault == nil && a.Signature == nil && a.PartnerLink.Format == model.JSON {
-		request, fault = r.forJSON(a.Input.Variable, request)
-	}
+	request, fault := a.request(r, f, a.Request)
 	if fault != nil {
 		return endedBy(fault)
 	}
-	f.call = &callState{path: path, request: request, target: target}
+	call.path, call.request, call.target = path, request, target
+	f.call = call
 	r.expectsCallback = r.expectsCallback || a.PartnerLink.CallsBack
 	a.send(r, f)
 	return waiting
 }
 
+func (a *invoke) request(r *run, f *frame, correlations []model.Correlation) (*Message, *Fault) {
+	request, fault := r.outgoing(f, a.Input, correlations)
+	if fault == nil && a.Signature == nil && a.PartnerLink.Format == model.JSON {
+		return r.forJSON(a.Input.Variable, request)
+	}
+	return request, fault
+}
+
 // send makes one more attempt.
 func (a *invoke) send(r *run, f *frame) {
 	f.call.attempts++
-	f.call.fault = nil
+	f.call.parking, f.call.answer = parking{}, nil
 	r.issueTicket(f, callOut)
 	r.record(EntryCalled, &a.Base, a.Operation, f.call.request)
 }
@@ -69,25 +78,39 @@ func (a *invoke) path(r *run, f *frame) (string, *Fault) {
 	return path.String(), nil
 }
 
-// ring is the end of the time that a deferred call had.
+// ring is the end of a retry's delay, or of the time that a deferred call had.
 func (a *invoke) ring(r *run, f *frame) outcome {
+	if f.call.stage == callDelayed {
+		r.dequeue(f)
+		a.send(r, f)
+		return waiting
+	}
 	return a.answered(r, f, Answer{Fault: RemoteFault("timeout", "the process that was called did not answer in time", "")})
 }
 
 func (a *invoke) answered(r *run, f *frame, answer Answer) outcome {
 	r.dequeue(f)
+	if answer.Fault == nil && answer.Message == nil && a.wantsAnswer() {
+		answer.Fault = BindingFault("", "the partner's answer is empty, and the invoke has an outputVariable", "")
+	}
 	if answer.Fault != nil {
-		return a.failed(r, f, r.locate(answer.Fault, &a.Base))
+		return a.failed(r, f, answer)
 	}
 	r.record(EntryAnswered, &a.Base, a.Operation, answer.Message)
-	if a.OneWay || len(a.Output.Variable.Parts) == 0 {
-		return completed
+	if o, acted := a.recovered(r, f, answer.Message); acted {
+		return o
 	}
-	if answer.Message == nil {
-		return endedBy(BindingFault("", "the partner's answer is empty, and the invoke has an outputVariable", ""))
+	return endedBy(a.takeAnswer(r, f, answer.Message))
+}
+
+func (a *invoke) wantsAnswer() bool { return !a.OneWay && len(a.Output.Variable.Parts) > 0 }
+
+func (a *invoke) takeAnswer(r *run, f *frame, m *Message) *Fault {
+	if !a.wantsAnswer() {
+		return nil
 	}
-	if fault := r.correlate(f, a.Response, answer.Message); fault != nil {
-		return endedBy(fault)
+	if fault := r.correlate(f, a.Response, m); fault != nil {
+		return fault
 	}
-	return endedBy(r.incoming(f, a.Output, answer.Message))
+	return r.incoming(f, a.Output, m)
 }

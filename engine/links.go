@@ -89,6 +89,9 @@ func (r *run) closeLinks(f *frame, base *model.Base) {
 
 // setLink decides a link, unless it is decided, and shows it to its target if it may.
 func (r *run) setLink(f *frame, link *model.Link, holds bool) {
+	if leavesReplay(f, link) {
+		return // the next run decides it
+	}
 	flow, isolated := findLink(f, link)
 	state := &flow.extra.links[link.Slot]
 	if holds && state.status&linkDecided == 0 {

@@ -130,18 +130,33 @@ func (p *player) possibleEvents() (commands []string) {
 		switch w.Kind {
 		case engine.WaitMessage:
 			commands = append(commands, "send "+w.Operation+` {"n":0}`)
-		case engine.WaitTimer:
+		case engine.WaitTimer, engine.WaitRetry:
 			commands = append(commands, "advance "+time.Second.String())
 		case engine.WaitAnswer:
 			answer := "answer " + w.Operation + ` {"n":0}`
 			commands = append(commands, answer, answer, answer, "outage "+w.Operation)
+			commands = append(commands, p.mishaps(w.Operation)...)
+		case engine.WaitPartner:
+			commands = append(commands, "release")
+			fallthrough
 		case engine.WaitOperator:
-			commands = append(commands, "repair retry", "repair rethrow")
+			commands = append(commands, "repair retry", "repair rethrow", "repair replay", `repair continue {"n":0}`, "repair retry $n=4")
 		default:
 		}
 	}
 	return commands
 }
+
+// mishaps are the other ends that a call can have. They come only under a policy, so that the
+// other runs get far.
+func (p *player) mishaps(operation string) []string {
+	if p.policies == nil {
+		return nil
+	}
+	return []string{"outage " + operation, "reject " + operation, "doubt " + operation, "refuse " + operation, "hold " + operation}
+}
+
+var randomPolicies = []string{"", "", "replay", "retry 2 1 replay", "retry 1 1 rethrow park", "retry 1 0 park replay"}
 
 // playAtRandom checks that an open instance can always be moved on, and that each caller gets one answer.
 func playAtRandom(t *testing.T, process *model.Process, seed uint64, dehydrate bool) string {
@@ -157,6 +172,9 @@ func playAtRandom(t *testing.T, process *model.Process, seed uint64, dehydrate b
 		}
 		unanswered -= len(effects.Replies)
 	}
+	if policy := randomPolicies[seed%uint64(len(randomPolicies))]; policy != "" {
+		p.policies = policyFor(t, policy)
+	}
 	p.run(`send start {"n":0}`)
 	for events := 0; p.instance.Status() == engine.Open; events++ {
 		commands := p.possibleEvents()
@@ -168,6 +186,7 @@ func playAtRandom(t *testing.T, process *model.Process, seed uint64, dehydrate b
 		}
 		p.run(commands[random.IntN(len(commands))])
 		p.run("calls")
+		p.run("parked")
 	}
 	if unanswered != 0 {
 		t.Errorf("%d more requests than replies:\n%s", unanswered, &p.out)
@@ -178,7 +197,7 @@ func playAtRandom(t *testing.T, process *model.Process, seed uint64, dehydrate b
 
 func TestRandomProcessesRunAlikeWithAndWithoutDehydration(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(400) {
+	for seed := range uint64(900) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}

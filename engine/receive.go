@@ -56,6 +56,7 @@ func (r *run) takeStarter() *Message {
 func (r *run) accept(f *frame, in *model.Inbound, m *Message) *Fault {
 	base := r.process.Activities[in.Activity].Common()
 	r.record(EntryReceived, base, in.Operation.Name, m)
+	f.noteConversed()
 	var fault *Fault
 	if in.Operation.Replies && f.stateOf(in.Exchange.Scope).findRequest(in.Exchange) >= 0 {
 		fault = newFault(conflictingRequest,

@@ -2,110 +2,116 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/weir-engine/weir/engine/model"
+	"github.com/weir-engine/weir/problem"
 )
-
-// ParkedID names one parking of an activity. Parking it again gives a new one.
-type ParkedID uint64
-
-// Why an activity is parked. Only an operator can move the first two; the others are held, and move by themselves.
-const (
-	ReasonHumanIntervention = "human-intervention"
-	ReasonInDoubt           = "in-doubt"
-	ReasonBreakerOpen       = "breaker-open"
-	ReasonPartnerBusy       = "partner-busy"
-)
-
-// Attempt is one failure of a call.
-type Attempt struct {
-	At    time.Time
-	Fault string
-}
-
-// Parked is an invoke whose call failed, and that waits for a Repair.
-type Parked struct {
-	ID                               ParkedID
-	Activity, PartnerLink, Operation string
-	Since                            time.Time
-	Reason, Detail                   string
-	Attempts                         int
-	Request                          *Message
-	Gate                             string // set only while it is held
-	Link                             *model.PartnerLink
-	History                          []Attempt // the last failures, oldest first
-}
 
 // RepairAction is what an operator does with a parked activity.
 type RepairAction string
 
 // The actions.
 const (
-	RepairRetry    RepairAction = "retry"    // call again, with the same key
+	RepairRetry    RepairAction = "retry"    // call again, with the same key unless the request has changed
 	RepairContinue RepairAction = "continue" // go on as if the partner had answered
 	RepairReplay   RepairAction = "replay"   // run the enclosing scope again
 	RepairRethrow  RepairAction = "rethrow"  // give the fault to the process
 	RepairAbort    RepairAction = "abort"    // terminate the instance
 )
 
-// Repair is an operator's decision on a parked activity.
+// Repair is an operator's decision on an activity that is parked or held. One that cannot be
+// applied is an Invalid problem, after which the caller discards the instance.
 type Repair struct {
 	Activity  ParkedID
 	Action    RepairAction
 	Note      string
-	Payload   *Message          // for a retry the new request, which gets a new key; to continue, the answer
+	Payload   *Message          // for a retry the new request; to continue, the answer
 	Variables map[string]string // by View's names: XML, JSON or a simple value's text. They are set before the action
 }
 
-// failed decides what becomes of a failed call. A partner's outage must not end an instance, so a
-// remoteFault that nothing would catch parks the invoke, unless a caller is waiting to hear.
-func (a *invoke) failed(r *run, f *frame, fault *Fault) outcome {
-	if fault.Name != model.RemoteFault || r.callers > 0 || r.wouldCatch(f, fault) {
-		return endedBy(fault)
-	}
-	f.call.fault, f.call.since = fault, r.now
-	r.issueTicket(f, callParked)
-	r.record(EntryParked, &a.Base, ReasonHumanIntervention, nil)
-	return waiting
-}
-
 func (e Repair) apply(r *run) error {
-	f := r.callAt(uint64(e.Activity), callParked)
+	f := r.callAt(uint64(e.Activity), callParked, callHeld)
 	if f == nil {
 		return ErrNotAwaited
 	}
+	if e.Payload != nil && e.Action != RepairRetry && e.Action != RepairContinue {
+		return problem.New(problem.Invalid, "payload_not_taken", "%s takes no payload; only retry and continue do", e.Action)
+	}
 	a := r.behaviour(f).(*invoke)
-	r.record(EntryRepaired, &a.Base, withNote(string(e.Action), e.Note), nil)
+	r.record(EntryRepaired, &a.Base, withNote(string(e.Action), e.Note), e.Payload)
+	edited, err := r.editVariables(f, e.Variables)
+	if err != nil {
+		return err
+	}
 	switch e.Action {
 	case RepairRetry:
-		a.send(r, f)
+		return a.retry(r, f, e.Payload, edited)
+	case RepairContinue:
+		return a.proceed(r, f, cmp.Or(e.Payload, f.call.answer), edited)
+	case RepairReplay:
+		r.settle(f, a.replay(r, f))
 	case RepairRethrow:
-		r.settle(f, endedBy(f.call.fault))
+		// A call that was held before its first attempt has no fault of its own.
+		r.settle(f, endedBy(cmp.Or(f.call.fault, RemoteFault(f.call.reason, f.call.detail, ""))))
 	case RepairAbort:
 		return Terminate{Note: e.Note}.apply(r)
 	default:
-		return fmt.Errorf("repairing %s: unknown action %q", a.Label(), e.Action)
+		return problem.New(problem.Invalid, "unknown_action", "%q is no action; use retry, continue, replay, rethrow or abort", e.Action)
 	}
 	return nil
 }
 
-// Parked lists the activities that wait for an operator, oldest first.
-func (i *Instance) Parked(p *model.Process) []Parked {
-	var parked []Parked
-	for _, f := range i.tickets {
-		if f.call.stage != callParked {
-			continue
+// retry makes one more attempt. If that fails, the policy applies afresh.
+func (a *invoke) retry(r *run, f *frame, request *Message, edited []*model.Variable) error {
+	c := f.call
+	path, changed := c.path, request != nil
+	var fault *Fault
+	if len(edited) > 0 {
+		path, fault = a.path(r, f)
+		if fault == nil && request == nil && (a.Input.Anonymous || slices.Contains(edited, a.Input.Variable)) {
+			request, fault = a.request(r, f, nil)
+			changed = fault == nil && request.String() != c.request.String()
 		}
-		a := p.Activities[f.activity].(*model.Invoke)
-		parked = append(parked, Parked{
-			ID: ParkedID(f.call.ticket), Activity: a.Label(), PartnerLink: a.PartnerLink.Name, Operation: a.Operation,
-			Since: f.call.since, Reason: ReasonHumanIntervention, Detail: f.call.fault.Error(),
-			Attempts: f.call.attempts, Request: f.call.request, Link: a.PartnerLink,
-		})
 	}
-	slices.SortFunc(parked, func(a, b Parked) int { return cmp.Compare(a.ID, b.ID) })
-	return parked
+	if fault == nil && changed {
+		c.request, fault = request, r.correlate(f, joined(a.Request), request)
+	}
+	if fault != nil {
+		return problem.New(problem.Invalid, "invalid_payload", "%s cannot send the edited request: %s", a.Label(), fault.Detail)
+	}
+	if changed || path != c.path {
+		c.path, c.key = path, r.nextSerial()
+	}
+	if c.stage == callParked {
+		c.retries = 0
+	}
+	a.send(r, f)
+	return nil
+}
+
+// joined is the correlations for a message that stands in for one which has initiated their sets.
+func joined(correlations []model.Correlation) []model.Correlation {
+	return mapSlice(correlations, func(c model.Correlation) model.Correlation {
+		c.Initiate = model.InitiateJoin
+		return c
+	})
+}
+
+// proceed completes the invoke with an answer, or with the output variable as the operator has set it.
+func (a *invoke) proceed(r *run, f *frame, answer *Message, edited []*model.Variable) error {
+	if answer == nil && a.wantsAnswer() {
+		if !slices.Contains(edited, a.Output.Variable) {
+			return problem.New(problem.Invalid, "answer_required", "%s needs an answer to go on with; give one as the payload", a.Label())
+		}
+		var fault *Fault
+		if answer, fault = f.read(a.Output.Variable); fault != nil {
+			return problem.New(problem.Invalid, "answer_required", "%s needs the whole of its answer: %s", a.Label(), fault.Detail)
+		}
+	}
+	if fault := a.takeAnswer(r, f, answer); fault != nil {
+		return problem.New(problem.Invalid, "invalid_payload", "%s cannot take this answer: %s", a.Label(), fault.Detail)
+	}
+	r.settle(f, completed)
+	return nil
 }

@@ -38,6 +38,7 @@ func (a *reply) run(r *run, f *frame) outcome {
 	}
 	state.requests = slices.Delete(state.requests, at, at+1)
 	r.callers--
+	f.noteConversed()
 	r.effects.Replies = append(r.effects.Replies, answer)
 	r.record(EntryReplied, &a.Base, detail, m)
 	return completed

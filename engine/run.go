@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 )
 
@@ -14,6 +15,7 @@ type run struct {
 	turns     int // how many are left
 	effects   Effects
 	addresses Addresses
+	policies  faultpolicy.Chain
 	// Reused by every expression and every assign.
 	env        variables
 	assignment assignment

@@ -17,6 +17,8 @@ type scopeState struct {
 	completed    []*scopeState // inner scopes that can be compensated, the first to be so last
 	completedAt  uint64        // a serial number; 0 while it has not completed
 	conversation uint64        // tells its partner links from those of the scope's other instances
+	conversed    bool          // something inside it has taken a message or sent a reply
+	replaying    bool          // it is being terminated, to run again
 }
 
 // compensating reports whether f is a scope that has completed, back to run its compensation handler.
@@ -59,6 +61,9 @@ func (a *scope) run(r *run, f *frame) outcome {
 	case phaseHandling:
 		if f.terminated {
 			return a.leave(r, f, nil)
+		}
+		if f.scope.replaying {
+			return a.restart(r, f)
 		}
 		return a.leave(r, f, a.checkReplies(r, f))
 	default:
@@ -117,7 +122,7 @@ func (a *scope) fail(r *run, f *frame, fault *Fault) outcome {
 		r.end(Terminated, &Fault{Name: exited, Detail: "the process exited on the standard fault " + fault.Error()})
 		return waiting
 	}
-	f.scope.fault = fault
+	f.scope.fault, f.scope.replaying = fault, false
 	if f.phase < phaseFaulted {
 		f.phase = phaseFaulted
 	} else {

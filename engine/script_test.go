@@ -83,6 +83,9 @@ func (p *player) transcribe(effects engine.Effects) {
 		}
 		p.say("%s", strings.TrimSuffix(fmt.Sprintf("%s %s: %s", e.Kind, e.Activity, detail), ": "))
 	}
+	for _, alert := range effects.Alerts {
+		p.say("alert %+v", alert)
+	}
 	for _, reply := range effects.Replies {
 		to := binary.BigEndian.Uint32(reply.Request[:])
 		if reply.Fault == nil {
@@ -122,8 +125,20 @@ func (p *player) run(command string) {
 		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.RemoteFault("503", "the partner is down", "try later")}
 	case "reject":
 		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.BindingFault("404", "no such thing", "")}
+	case "doubt":
+		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.RemoteFault("timeout", "no answer came", ""), Outcome: engine.OutcomeUnknown}
+	case "refuse":
+		cause = engine.Answer{Call: p.callTo(subject).ID, Fault: engine.RemoteFault("open", "the breaker is open", ""), Outcome: engine.OutcomeRefused, Gate: "g"}
+	case "hold":
+		cause = engine.Hold{Call: p.callTo(subject).ID, Gate: "g", Detail: "the partner is busy"}
+	case "release":
+		cause = engine.Release{}
+	case "policy":
+		p.policies = policyFor(p.t, subject+" "+rest)
+		return
 	case "repair":
-		cause = engine.Repair{Activity: p.instance.Parked(p.process)[0].ID, Action: engine.RepairAction(subject), Note: rest}
+		p.repair(subject, rest)
+		return
 	case "terminate":
 		cause = engine.Terminate{Note: subject}
 	case "advance", "jump":
@@ -188,6 +203,10 @@ func (p *player) show(what, subject string) {
 	case "parked":
 		for _, a := range p.instance.Parked(p.process) {
 			p.say("%s, %s since %s after %d: %s", a.Activity, a.Reason, a.Since.Sub(epoch), a.Attempts, a.Detail)
+		}
+	case "history":
+		for _, attempt := range p.instance.Parked(p.process)[0].History {
+			p.say("%s %s", attempt.At.Sub(epoch), attempt.Fault)
 		}
 	case "example":
 		p.say("%s", asJSON(engine.Example(p.process, p.operation(subject))))

@@ -54,6 +54,8 @@ type scopeRecord struct {
 	Completed    []*scopeRecord `cbor:"9,keyasint,omitempty"`
 	CompletedAt  uint64         `cbor:"10,keyasint,omitempty"`
 	Conversation uint64         `cbor:"11,keyasint,omitempty"`
+	Conversed    bool           `cbor:"12,keyasint,omitempty"`
+	Replaying    bool           `cbor:"13,keyasint,omitempty"`
 }
 
 // valueRecord is a document, a part of a stored message, text or, if empty, no value.
@@ -80,6 +82,19 @@ type callRecord struct {
 	Since    int64             `cbor:"6,keyasint,omitempty"` // Unix microseconds
 	Stage    callStage         `cbor:"7,keyasint,omitempty"`
 	Target   *addressingRecord `cbor:"8,keyasint,omitempty"`
+	Key      uint64            `cbor:"9,keyasint,omitempty"`
+	Retries  int               `cbor:"10,keyasint,omitempty"`
+	History  []attemptRecord   `cbor:"11,keyasint,omitempty"`
+	Answer   *messageRecord    `cbor:"12,keyasint,omitempty"`
+	Reason   string            `cbor:"13,keyasint,omitempty"`
+	Gate     string            `cbor:"14,keyasint,omitempty"`
+	Detail   string            `cbor:"15,keyasint,omitempty"`
+}
+
+type attemptRecord struct {
+	_     struct{} `cbor:",toarray"`
+	At    int64    // Unix microseconds
+	Fault string
 }
 
 type extraRecord struct {
@@ -87,6 +102,7 @@ type extraRecord struct {
 	Undo           []*scopeRecord `cbor:"2,keyasint,omitempty"`
 	IntervalMonths int            `cbor:"3,keyasint,omitempty"`
 	IntervalMicros int64          `cbor:"4,keyasint,omitempty"`
+	Replays        int            `cbor:"5,keyasint,omitempty"`
 }
 
 type linkRecord struct {

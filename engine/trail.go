@@ -27,14 +27,16 @@ const (
 	EntryCaught                        // a scope's handler took a fault
 	EntryTerminated                    // a scope was cut short
 	EntryCompensating                  // a scope's compensation handler began
-	EntryParked                        // an activity was left for an operator
+	EntryParked                        // an activity was left for an operator, or its call was held
 	EntryRepaired                      // an operator acted on it
 	EntryEnded                         // the instance ended
+	EntryPolicy                        // a fault policy made a decision
+	EntryReplayed                      // a scope or an invoke began again
 )
 
 var entryWords = []string{
 	"received", "replied", "called", "answered", "done", "waiting", "timer", "skipped",
-	"fault", "caught", "terminated", "compensating", "parked", "repaired", "ended",
+	"fault", "caught", "terminated", "compensating", "parked", "repaired", "ended", "policy", "replayed",
 }
 
 func (k EntryKind) String() string {

@@ -25,6 +25,8 @@ const (
 	WaitTimer    WaitKind = "timer"
 	WaitAnswer   WaitKind = "answer"
 	WaitOperator WaitKind = "operator"
+	WaitRetry    WaitKind = "retry"   // the delay that a fault policy has set
+	WaitPartner  WaitKind = "partner" // its call is held
 	WaitLink     WaitKind = "link"
 	WaitLock     WaitKind = "isolation"
 )
@@ -69,11 +71,20 @@ func (i *Instance) View(p *model.Process) View {
 	return view
 }
 
+var callWaits = [...]WaitKind{
+	callOut: WaitAnswer, callDeferred: WaitAnswer, callParked: WaitOperator, callHeld: WaitPartner, callDelayed: WaitRetry,
+}
+
+func shownName(s *model.Scope, name string) string {
+	if s.Parent == nil {
+		return name
+	}
+	return s.Label() + "/" + name
+}
+
 func (v *View) addScope(s *model.Scope, state *scopeState) {
 	add := func(to map[string]string, name, text string) {
-		if s.Parent != nil {
-			name = s.Label() + "/" + name
-		}
+		name = shownName(s, name)
 		if _, shown := to[name]; !shown {
 			to[name] = text
 		}
@@ -111,11 +122,8 @@ func (v *View) addWaits(a model.Activity, f *frame) {
 	case f.place == nowhere && f.phase == phaseNew && len(base.Awaits) > 0:
 		add(Wait{Kind: WaitLink, Link: base.Awaits[f.cursor].Name})
 	case f.call != nil:
-		call, kind := a.(*model.Invoke), WaitAnswer
-		if f.call.stage == callParked {
-			kind = WaitOperator
-		}
-		w := Wait{Kind: kind, PartnerLink: call.PartnerLink.Name, Operation: call.Operation}
+		call := a.(*model.Invoke)
+		w := Wait{Kind: callWaits[f.call.stage], PartnerLink: call.PartnerLink.Name, Operation: call.Operation}
 		if f.place == placeTimer {
 			w.Until = f.due()
 		}
