@@ -13,6 +13,7 @@ type Catalog struct {
 	Processes   []ProcessName
 	Deployments []Deployment // undeleted, newest first
 	Tokens      []Token
+	FaultFiles  []FaultFile
 }
 
 // CatalogRevision rises with every change to the catalog.
@@ -31,6 +32,7 @@ func (s *Store) Catalog(ctx context.Context) (c Catalog, err error) {
 		batch.Queue(`select id, domain, name from process order by id`).Query(collectInto(&c.Processes))
 		batch.Queue(selectDeployments + `where state <> 'deleted' order by id desc`).Query(collectInto(&c.Deployments))
 		batch.Queue(`select name, hash, role, domains, created_at from token order by name collate "C"`).Query(collectInto(&c.Tokens))
+		batch.Queue(selectFaultFiles).Query(collectInto(&c.FaultFiles))
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 	return c, failed("reading the catalog", err)

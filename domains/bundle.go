@@ -40,12 +40,10 @@ func Unpack(upload Upload) (compile.Files, error) {
 	}
 	data := upload.Data
 	if upload.Charset != "" {
-		text, err := xmldoc.DecodeText(data, upload.Charset)
-		if err != nil {
+		var err error
+		if data, err = xmldoc.WithoutLabel(data, upload.Charset); err != nil {
 			return nil, problem.New(problem.Malformed, "bad_charset", "the process cannot be read as %q: %v", upload.Charset, err)
 		}
-		// The label beats the file's own declaration, and so does a byte order mark.
-		data = append([]byte("\ufeff"), text...)
 	}
 	// What is sent alone is a process, whatever its file is called.
 	return compile.Files{strings.TrimSuffix(upload.File, ".bpel") + ".bpel": data}, nil

@@ -113,7 +113,7 @@ func TestDescriptorIsCheckedAgainstTheProcesses(t *testing.T) {
 	checked := Check(files)
 	equal(t, places(checked.Errors), []string{
 		"deploy.yaml:2 unknown_process", "deploy.yaml:4 bad_value", "deploy.yaml:5 not_supported", "deploy.yaml:7 unknown_partner_link",
-		"fault-policies.xml:0 not_supported",
+		"fault-policies.xml:1 malformed_xml",
 	})
 	equal(t, places(checked.Warnings), []string{"a.bpel:5 no_address", "deploy.yml:0 descriptor_unread"})
 

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/weir-engine/weir/engine/compile"
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/problem"
 )
@@ -14,15 +15,25 @@ const processNameBytesMax = 512 // a name is a key of an index in Postgres
 // Checked is a compiled bundle. With any Errors it would be refused.
 type Checked struct {
 	compile.Result
+	Policies   faultpolicy.Set
 	descriptor descriptor
+	borrowed   faultpolicy.Set // the bindings whose policies the domain must have
 }
 
 // Check compiles a bundle and reads its descriptor, with no database.
-func Check(files compile.Files) Checked { return check(files, nil) }
+func Check(files compile.Files) Checked {
+	c := check(files, nil)
+	for _, finding := range c.borrowed.Dangling(nil) {
+		finding.Message = "the bundle has no policies of its own, so its domain must have the one that is bound here"
+		c.Warnings = append(c.Warnings, finding)
+	}
+	return c
+}
 
 // check also knows the domain's partners from weir.yaml, which may give a link its address.
 func check(files compile.Files, overrides map[string]Partner) Checked {
 	c := Checked{Result: compile.Bundle(files)}
+	c.readPolicies(files)
 	if data, ok := files[descriptorFile]; ok {
 		var findings []problem.Finding
 		c.descriptor, findings = readDescriptor(data, c.Result)
@@ -45,9 +56,6 @@ func check(files compile.Files, overrides map[string]Partner) Checked {
 // noteUnread reports a file that its author expects to have an effect, and that has none.
 func (c *Checked) noteUnread(name string) {
 	switch path.Base(name) {
-	case "fault-policies.xml", "fault-bindings.xml":
-		c.Errors = append(c.Errors, problem.Finding{Code: "not_supported", File: name,
-			Message: "fault policies are not supported by this version of Weir; remove the file"})
 	case "composite.xml", "bpel.xml", "deploy.xml", "deploy.yml", descriptorFile:
 		if name != descriptorFile {
 			c.Warnings = append(c.Warnings, problem.Finding{Code: "descriptor_unread", File: name,

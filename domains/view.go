@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/problem"
 )
@@ -29,6 +30,8 @@ type View struct {
 	deployments   map[qualifiedName]*Deployment
 	loaded        map[int32]*loadedBundle // by deployment id
 	partners      map[partnerName]Partner
+	policies      map[string]domainPolicies   // by domain
+	chains        map[int32]faultpolicy.Chain // by deployment id
 }
 
 type qualifiedName struct{ domain, name string }
@@ -54,6 +57,7 @@ type Version struct {
 	AuditPayloads           bool
 
 	partners map[string]Partner // from deploy.yaml
+	policies faultpolicy.Set    // its bundle's
 	reach    []string           // the domains of the token that deployed it; nil for all
 }
 
@@ -94,6 +98,7 @@ func newView(stored dehydration.Catalog) (*View, error) {
 		Revision: stored.Revision, Settings: settings, ReceiverThreads: settings.ReceiverThreads, Shares: shares, Tokens: stored.Tokens,
 		processes: map[qualifiedName]*Process{}, processesByID: map[int32]*Process{},
 		deployments: map[qualifiedName]*Deployment{}, loaded: map[int32]*loadedBundle{}, partners: map[partnerName]Partner{},
+		policies: policiesByDomain(stored.FaultFiles), chains: map[int32]faultpolicy.Chain{},
 	}
 	v.Recovery.StuckAfter = time.Duration(settings.Recovery.StuckAfter)
 	v.Recovery.UnmatchedFor = time.Duration(settings.Recovery.UnmatchedFor)
@@ -124,6 +129,7 @@ func (v *View) add(stored dehydration.Deployment, bundle *loadedBundle) {
 		shown.Processes = append(shown.Processes, process.Name)
 		if version != nil {
 			process.Versions = append(process.Versions, version)
+			v.chains[stored.ID] = v.chain(version)
 		} else if current {
 			process.unloadable = bundle.err
 		}

@@ -41,3 +41,12 @@ create table token (
     domains    text[], -- null for all
     created_at timestamptz not null default now()
 );
+
+-- A domain's own fault-policies.xml and fault-bindings.xml.
+create table fault_file (
+    domain   text not null,
+    name     text not null,
+    content  bytea not null,
+    override boolean not null, -- it is asked before the bundles' own
+    primary key (domain, name)
+);

@@ -17,6 +17,7 @@ import (
 	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/engine/xmldoc"
@@ -53,22 +54,23 @@ type sender struct {
 
 type stage struct {
 	Result
-	process *model.Process
-	inst    *engine.Instance
-	mocks   Mocks
-	now     time.Time
-	agenda  []timed           // by time
-	inbox   []engine.Delivery // sent, and not yet taken
-	senders map[uuid.UUID]sender
-	placed  map[engine.CallID]bool
-	calls   map[string]int // so far, by mock
+	process  *model.Process
+	policies faultpolicy.Chain
+	inst     *engine.Instance
+	mocks    Mocks
+	now      time.Time
+	agenda   []timed           // by time
+	inbox    []engine.Delivery // sent, and not yet taken
+	senders  map[uuid.UUID]sender
+	placed   map[engine.CallID]bool
+	calls    map[string]int // so far, by mock
 }
 
 // Run starts an instance with first at the time start, and runs it until it ends or nothing more
 // can happen. With an error, the result still has the trail so far.
-func Run(p *model.Process, first Message, mocks Mocks, start time.Time) (Result, error) {
+func Run(p *model.Process, policies faultpolicy.Chain, first Message, mocks Mocks, start time.Time) (Result, error) {
 	s := &stage{
-		process: p, inst: engine.NewInstance(uuid.New()), mocks: mocks, now: start,
+		process: p, policies: policies, inst: engine.NewInstance(uuid.New()), mocks: mocks, now: start,
 		senders: map[uuid.UUID]sender{}, placed: map[engine.CallID]bool{}, calls: map[string]int{},
 	}
 	err := s.prepare(first)
@@ -164,7 +166,7 @@ func (s *stage) next() (bool, error) {
 }
 
 func (s *stage) step(cause engine.Cause) (taken bool, err error) {
-	effects, err := engine.Step(s.process, s.inst, engine.Event{At: s.now, Seed: uint64(len(s.Trail)), Cause: cause, Addresses: s})
+	effects, err := engine.Step(s.process, s.inst, engine.Event{At: s.now, Seed: uint64(len(s.Trail)), Cause: cause, Addresses: s, Policies: s.policies})
 	if errors.Is(err, engine.ErrNotAwaited) {
 		return false, nil
 	}
@@ -238,11 +240,17 @@ func (s *stage) answer(call engine.Call, mock Answer) (answer engine.Answer, err
 }
 
 func faultName(call engine.Call, written string) xmldoc.Name {
+	name := ExpandedName(written)
+	if name.Local == written && call.Signature != nil {
+		name.Space = call.Signature.PortType.Name.Space
+	}
+	return name
+}
+
+// ExpandedName reads {namespace}name, or a name with no namespace.
+func ExpandedName(written string) xmldoc.Name {
 	if space, local, qualified := strings.Cut(strings.TrimPrefix(written, "{"), "}"); qualified {
 		return xmldoc.Name{Space: space, Local: local}
-	}
-	if call.Signature != nil {
-		return xmldoc.Name{Space: call.Signature.PortType.Name.Space, Local: written}
 	}
 	return xmldoc.Name{Local: written}
 }

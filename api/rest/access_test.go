@@ -25,6 +25,8 @@ var allowed = map[string]string{
 	"startBulk": "admin operator", "cancelBulk": "admin operator", "getOperatorLog": "admin operator viewer",
 	"listBulk": "admin operator viewer", "getBulk": "admin operator viewer", "listBulkItems": "admin operator viewer",
 	"deploy": "admin", "getBundle": "admin", "retire": "admin", "activate": "admin", "undeploy": "admin",
+	"getFaultPolicies": "admin operator viewer", "putFaultPolicies": "admin", "deleteFaultPolicies": "admin",
+	"getFaultBindings": "admin operator viewer", "putFaultBindings": "admin", "deleteFaultBindings": "admin",
 	"getBudget": "admin operator viewer *", "getMetrics": "admin operator viewer *",
 	"setBudget": "admin *", "getSettings": "admin *", "applySettings": "admin *",
 	"createToken": "admin *", "listTokens": "admin *", "revokeToken": "admin *",

@@ -60,6 +60,7 @@ func New(config Config) *gin.Engine {
 	s := &server{Config: config, router: router, api: humagin.New(router, describe(config.Version))}
 	s.addNodeRoutes()
 	s.addDeploymentRoutes()
+	s.addPolicyRoutes()
 	s.addProcessRoutes()
 	s.addOperationRoute()
 	s.addInstanceRoutes()

@@ -36,7 +36,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(newServeCommand(), newDemoCommand(), newCheckCommand(), newRunCommand())
 	for _, newCommand := range []func(*session) *cobra.Command{
-		newDeployCommand, newInvokeCommand, newApplyCommand, newDeploymentsCommand, newProcessesCommand,
+		newDeployCommand, newInvokeCommand, newApplyCommand, newPoliciesCommand, newDeploymentsCommand, newProcessesCommand,
 		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newOperatorLogCommand,
 		newBreakersCommand, newDomainsCommand, newTokensCommand,
 	} {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/faultpolicy"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/engine/payload"
 	"github.com/weir-engine/weir/problem"
@@ -26,7 +27,11 @@ func newRunCommand() *cobra.Command {
 	var cmd *cobra.Command
 	cmd = verb("run PATH OPERATION", "Run one instance with no server, on a virtual clock", 2, func(args []string) (err error) {
 		first.Operation = args[1]
-		p, err := processToRun(args[0], process, first.Operation)
+		checked := checkPath(args[0])
+		if len(checked.Errors) > 0 {
+			return &problem.Problem{Detail: "the bundle would be refused", Findings: locate(args[0], checked.Errors)}
+		}
+		p, err := processToRun(checked.Processes, process, first.Operation)
 		if err != nil {
 			return err
 		}
@@ -37,7 +42,7 @@ func newRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := rehearsal.Run(p, first, mocks, start)
+		result, err := rehearsal.Run(p, faultpolicy.Chain{checked.Policies}, first, mocks, start)
 		if len(result.Trail) > 0 {
 			printRehearsal(cmd.OutOrStdout(), output, result, start)
 		}
@@ -68,14 +73,10 @@ func readMocks(file string) (rehearsal.Mocks, error) {
 	return rehearsal.ReadMocks(file, data)
 }
 
-func processToRun(path, name, operation string) (*model.Process, error) {
-	checked := checkPath(path)
-	if len(checked.Errors) > 0 {
-		return nil, &problem.Problem{Detail: "the bundle would be refused", Findings: locate(path, checked.Errors)}
-	}
+func processToRun(processes []*model.Process, name, operation string) (*model.Process, error) {
 	var found []*model.Process
 	var starts []string
-	for _, p := range checked.Processes {
+	for _, p := range processes {
 		for _, op := range p.Operations {
 			if !op.Starts {
 				continue

@@ -1,0 +1,3 @@
+<faultPolicyBindings xmlns="http://schemas.oracle.com/bpel/faultpolicy">
+  <reference faultPolicy="Patient"><name>bank</name></reference>
+</faultPolicyBindings>
