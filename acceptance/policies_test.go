@@ -78,7 +78,7 @@ func TestADomainsPoliciesChangeWhileInstancesRun(t *testing.T) {
 	n.call("DELETE", policies, "").expect(t, 422, "unknown_policy")
 	n.accept("default/P/start", withID(404))
 	parked := n.awaitStuck("reason=human-intervention", 1)[0]
-	n.call("POST", "/recovery/"+parked.ID+"/retry", `{"payload": "<m>"}`)
+	n.call("POST", "/recovery/"+parked.ID+"/retry", `{"payload": "<m>"}`).expect(t, 422)
 	want(t, "the item after a malformed edit", n.awaitStuck("reason=human-intervention", 1)[0].ID, parked.ID)
 
 	n.call("PUT", policies, policy("P", "<abort/>")).expect(t, 200)

@@ -33,12 +33,12 @@ func Check(files compile.Files) Checked {
 // check also knows the domain's partners from weir.yaml, which may give a link its address.
 func check(files compile.Files, overrides map[string]Partner) Checked {
 	c := Checked{Result: compile.Bundle(files)}
-	c.readPolicies(files)
 	if data, ok := files[descriptorFile]; ok {
 		var findings []problem.Finding
 		c.descriptor, findings = readDescriptor(data, c.Result)
 		c.Errors = append(c.Errors, findings...)
 	}
+	c.readPolicies(files)
 	for name := range files {
 		c.noteUnread(name)
 	}

@@ -31,7 +31,7 @@ func read(t *testing.T, bundle map[string]string) Set {
 		files[name] = []byte(content)
 	}
 	result := Read(FilesOf(files))
-	if findings := append(result.Errors, result.Dangling(result.Policies)...); len(findings) > 0 {
+	if findings := slices.Concat(result.Errors, result.Dangling(result.Policies)); len(findings) > 0 {
 		t.Fatal(findings)
 	}
 	return result.Set
@@ -42,10 +42,10 @@ func TestEachLevelPassesToTheNext(t *testing.T) {
 	bundle := map[string]string{"config/fault-bindings.xml": `<faultPolicyBindings xmlns:t="urn:t"><process faultPolicy="d"/>
 		<component faultPolicy="c"><name>P</name></component><partnerLink faultPolicy="b"><portType>t:T</portType></partnerLink>
 		<reference faultPolicy="a"><name> L </name></reference></faultPolicyBindings>`}
-	var conditions string
+	var conditions strings.Builder
 	for _, id := range []string{"a", "b", "c", "d"} {
-		conditions += on("t:"+id, "", "park")
-		bundle["config/fault-policies/"+id+".xml"] = policy(id, conditions, `<Action id="unused"><invokeWS uri="?"/></Action>`)
+		conditions.WriteString(on("t:"+id, "", "park"))
+		bundle["config/fault-policies/"+id+".xml"] = policy(id, conditions.String(), `<Action id="unused"><invokeWS uri="?"/></Action>`)
 	}
 	chain, here := Chain{read(t, bundle)}, Site{"P", "L", xmldoc.Name{Space: "urn:t", Local: "T"}}
 	for _, id := range []string{"a", "b", "c", "d"} {
