@@ -102,6 +102,21 @@ func TestOutageHoldsFiveThousandAndDrainsByItself(t *testing.T) {
 	want(t, "left in recovery", len(n.stuck("")), 0)
 }
 
+func TestHeldCallKeepsItsIdAndAgeAcrossProbes(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, "recovery: {stuckAfter: 2s}\ndomains: {default: {partners: {P/partner: {breaker: {failures: 1, openFor: 300ms}}}}}")
+	p, _ := flaky(t)
+	n.deploy("default", "p", process("P", p.url, invoke("work", "first")))
+	n.accept("default/P/start", withID(1))
+	n.awaitStuck("reason=human-intervention", 1)
+	n.accept("default/P/start", withID(2))
+	held := n.awaitStuck("reason=breaker-open", 1)[0]
+	eventually(t, "it to be listed by its age", func() bool {
+		listed := get[list[item]](n, "/recovery?reason=breaker-open").Items
+		return len(listed) == 1 && listed[0].ID == held.ID
+	})
+}
+
 func TestOpenBreakerFaultsAtOnceForACallerOrAHandler(t *testing.T) {
 	t.Parallel()
 	n := tuned(t, "breaker: {failures: 2, openFor: 1h}")

@@ -120,7 +120,7 @@ func TestAnotherNodeTakesOverAndAFrozenOneCommitsNothingStale(t *testing.T) {
 		frozen.accept("default/P/start", withID(id))
 	}
 	p.awaitInFlight(t, 5)
-	frozen.signal(syscall.SIGSTOP)
+	frozen.freeze()
 	g.open()
 	other.awaitCount("state=completed", 5)
 

@@ -5,6 +5,10 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir-engine/weir/dehydration/pgtest"
 )
 
 func TestKillAfterThePartnerHasActed(t *testing.T) {
@@ -63,6 +67,36 @@ func TestOnlyAnUnknownOutcomeIsInDoubt(t *testing.T) {
 		calls[call.id]++
 	}
 	want(t, "calls by order", calls, [5]int{0, 1, 1, 2, 1})
+}
+
+func TestUnreadableSuccessIsInDoubt(t *testing.T) {
+	t.Parallel()
+	n := tuned(t, "idempotent: false")
+	url, _ := newRecorder(t, http.StatusOK, "charged")
+	n.deploy("default", "p", process("P", url, invoke("charge", "first")))
+	n.accept("default/P/start", withID(1))
+	n.awaitStuck("reason=in-doubt", 1)
+}
+
+func TestInstanceThatCannotBeReadIsParkedAndCanBeAborted(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Database(t)
+	n := nodeOn(t, db, "")
+	n.deploy("default", "p", process("P", "", receive("go")))
+	n.flood("default/P/start", 1)
+	conn, err := pgx.Connect(t.Context(), db)
+	if err == nil {
+		defer conn.Close(t.Context())
+		_, err = conn.Exec(t.Context(), `update instance set snapshot = 'damaged'`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	n.flood("default/P/go", 1)
+	n.call("POST", "/recovery/"+n.awaitStuck("reason=engine-error", 1)[0].ID+"/abort", "").expect(t, 200)
+	n.flood("default/P/start", 1) // the callback has been let go, for this one
+	n.awaitCount("state=completed", 1)
+	want(t, "terminated, and left in recovery", [2]int{n.count("state=terminated"), len(n.stuck(""))}, [2]int{1, 0})
 }
 
 func TestPoisonIsParkedAndItsNeighboursAreNot(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/weir-engine/weir/dehydration/pgtest"
 )
@@ -99,6 +100,17 @@ func (n *node) logged() []byte {
 }
 
 func (n *node) signal(s syscall.Signal) { _ = n.cmd.Process.Signal(s) } // it may have ended already
+
+// freeze returns once the node has stopped, which is a little after the signal.
+func (n *node) freeze() {
+	n.t.Helper()
+	n.signal(syscall.SIGSTOP)
+	eventually(n.t, "the node to freeze", func() bool {
+		state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(n.cmd.Process.Pid)).Output()
+		return bytes.HasPrefix(state, []byte("T"))
+	})
+	time.Sleep(100 * time.Millisecond) // ps shows one thread, and the others may be a moment behind
+}
 
 func (n *node) kill() {
 	n.signal(syscall.SIGKILL)

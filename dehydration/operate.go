@@ -10,9 +10,21 @@ import (
 )
 
 // Fence makes the next commit of a running instance stale, so that an operator's can go first.
-func (s *Store) Fence(ctx context.Context, id uuid.UUID) error {
-	_, err := s.pool.Exec(ctx, `update instance set version = version + 1 where id = $1 and owner is not null`, pgUUID(id))
-	return failed("stopping an instance's run", err)
+// It reports whether the instance was running, and at that version unless it is 0.
+func (s *Store) Fence(ctx context.Context, id uuid.UUID, version int32) (bool, error) {
+	tag, err := s.pool.Exec(ctx, `update instance set version = version + 1 where id = $1 and owner is not null and $2 in (0, version)`,
+		pgUUID(id), version)
+	return tag.RowsAffected() > 0, failed("stopping an instance's run", err)
+}
+
+// Holds reads the keys and parked activities of an instance whose snapshot cannot tell. It reads
+// the whole table of keys.
+func (s *Store) Holds(ctx context.Context, id uuid.UUID) (keys []uuid.UUID, parked []uint64, err error) {
+	var raw []scanID
+	err = s.pool.QueryRow(ctx, `
+		select array(select key from correlation where instance_id = $1), array(select id from parked where instance_id = $1)`,
+		pgUUID(id)).Scan(&raw, &parked)
+	return toIDs(raw), parked, failed("reading what an instance holds", err)
 }
 
 // Suspend reports whether the instance was open and not yet suspended. One that is running keeps its

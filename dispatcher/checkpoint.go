@@ -52,30 +52,33 @@ func (r *run) checkpoint() error {
 	if err != nil {
 		return err
 	}
-	for {
+	for tries := 1; ; tries++ {
 		err := r.persist(func() error { return r.d.store.Commit(write) })
 		if err == nil {
 			r.committed(write.Checkpoint)
 			return nil
 		}
-		if !errors.Is(err, dehydration.ErrStale) || !r.noticeSuspension() {
+		if !errors.Is(err, dehydration.ErrStale) || tries == suspensionTries || !r.followSuspension() {
 			return err
 		}
 		r.decideState(write.Checkpoint)
 	}
 }
 
-// noticeSuspension reports whether all that has changed under the run is that an operator has
-// suspended or resumed the instance.
-func (r *run) noticeSuspension() bool {
+// suspensionTries bounds the tries of a commit that may be stale for another reason altogether.
+const suspensionTries = 5
+
+// followSuspension reports whether the run still has the instance, and so whether its commit may have
+// been stale only because an operator has suspended or resumed it.
+func (r *run) followSuspension() bool {
 	if r.row.Owner == 0 || r.thread == nil {
 		return false
 	}
 	row, err := r.d.store.Claimed(r.row.ID)
-	if err != nil || row.Version != r.row.Version || r.suspended == (row.State == dehydration.InstanceSuspended) {
+	if err != nil || row.Version != r.row.Version {
 		return false
 	}
-	r.suspended = !r.suspended
+	r.suspended = row.State == dehydration.InstanceSuspended
 	// Calls are not addressed while it is suspended, so that takes another turn.
 	r.draft.wanted = slices.DeleteFunc(r.draft.wanted, func(call adapters.Call) bool { return !r.calls.isOut(call.ID) })
 	r.unfinished = true

@@ -41,8 +41,8 @@ func (d *Dispatcher) keepReleasing() {
 
 // sharedBreakers is what the cluster has been told of this node's breakers.
 type sharedBreakers struct {
-	mu     sync.Mutex
-	states map[string]dehydration.BreakerState
+	mu    sync.Mutex
+	known map[string]dehydration.Breaker
 }
 
 // shareBreakers tells the cluster of the breakers that have changed, and obeys its operators.
@@ -51,10 +51,10 @@ func (d *Dispatcher) shareBreakers(ctx context.Context) error {
 	defer d.breakers.mu.Unlock()
 	var changed []dehydration.Breaker
 	var alerts []dehydration.Alert
-	states := map[string]dehydration.BreakerState{}
+	known := map[string]dehydration.Breaker{}
 	for _, b := range d.partners.Breakers() {
-		before := d.breakers.states[b.ID]
-		if states[b.ID] = b.State; b.State == before {
+		before := d.breakers.known[b.ID].State
+		if known[b.ID] = b; b.State == before {
 			continue
 		}
 		changed = append(changed, b)
@@ -65,11 +65,17 @@ func (d *Dispatcher) shareBreakers(ctx context.Context) error {
 			slog.Info("a breaker has closed", "process", b.Domain+"/"+b.Process, "partnerLink", b.PartnerLink, "endpoint", b.Endpoint)
 		}
 	}
+	for id, b := range d.breakers.known {
+		if _, still := known[id]; !still && b.State != dehydration.BreakerClosed { // its link has another address now
+			b.State = dehydration.BreakerClosed
+			changed = append(changed, b)
+		}
+	}
 	orders, err := d.store.SyncBreakers(ctx, changed)
 	if err != nil {
 		return err
 	}
-	d.breakers.states = states
+	d.breakers.known = known
 	d.partners.Obey(orders)
 	return d.store.RaiseAlerts(ctx, alerts...)
 }

@@ -23,7 +23,10 @@ const runPatience = 2 * time.Second
 // Terminate ends an open instance, wherever it runs. No handlers run.
 func (d *Dispatcher) Terminate(ctx context.Context, id uuid.UUID, note string) error {
 	read := func() (*dehydration.Instance, error) {
-		row, err := d.seize(ctx, id)
+		if _, err := d.seize(ctx, id, 0); err != nil {
+			return nil, err
+		}
+		row, err := d.store.Instance(ctx, id)
 		if err == nil && !row.State.Open() {
 			err = problem.New(problem.Conflict, "instance_closed", "instance %s has already ended as %s", id, row.State)
 		}
@@ -32,16 +35,24 @@ func (d *Dispatcher) Terminate(ctx context.Context, id uuid.UUID, note string) e
 	return d.operate(read, engine.Terminate{Note: note})
 }
 
-// seize reads an instance, after making sure that its run, if it has one, can commit no more.
-func (d *Dispatcher) seize(ctx context.Context, id uuid.UUID) (*dehydration.Instance, error) {
+// seize makes sure that the instance's run, if it has one at that version (0 for any), can commit no more.
+func (d *Dispatcher) seize(ctx context.Context, id uuid.UUID, version int32) (bool, error) {
 	r := d.runs.find(id)
-	if err := d.store.Fence(ctx, id); err != nil {
-		return nil, err
-	}
-	if r != nil {
+	fenced, err := d.store.Fence(ctx, id, version)
+	if fenced && r != nil {
 		signal(r.stop)
 	}
-	return d.store.Instance(ctx, id)
+	return fenced, err
+}
+
+// discard terminates an instance whose snapshot cannot be read.
+func (r *run) discard() (err error) {
+	c := dehydration.Checkpoint{Instance: r.nextRow()}
+	c.State = dehydration.InstanceTerminated
+	if c.KeysDropped, c.Unparked, err = r.d.store.Holds(r.d.life, c.ID); err != nil {
+		return err
+	}
+	return r.d.store.Commit(dehydration.Write{Checkpoint: &c})
 }
 
 // Repair acts on a parked activity. Activity 0 is an instance that is parked as a whole.
@@ -52,18 +63,18 @@ func (d *Dispatcher) Repair(ctx context.Context, id uuid.UUID, repair engine.Rep
 			cause = engine.Terminate{Note: repair.Note}
 		}
 	}
-	return d.operate(func() (*dehydration.Instance, error) { return d.readParked(ctx, id, repair.Activity) }, cause)
+	return d.operate(func() (*dehydration.Instance, error) { return d.readParked(ctx, id, repair) }, cause)
 }
 
 // readParked reads an instance that no run has, with the activity still parked in it.
-func (d *Dispatcher) readParked(ctx context.Context, id uuid.UUID, activity engine.ParkedID) (*dehydration.Instance, error) {
+func (d *Dispatcher) readParked(ctx context.Context, id uuid.UUID, repair engine.Repair) (*dehydration.Instance, error) {
 	for began := time.Now(); ; time.Sleep(runPatience / 100) {
 		// In this order: if the activity is unparked after the first read, the commit is stale.
 		row, err := d.store.Instance(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		parked, err := d.store.Parked(ctx, id, uint64(activity))
+		parked, err := d.store.Parked(ctx, id, uint64(repair.Activity))
 		switch {
 		case err != nil:
 			return nil, err
@@ -76,7 +87,15 @@ func (d *Dispatcher) readParked(ctx context.Context, id uuid.UUID, activity engi
 			return nil, problem.New(problem.Conflict, "instance_busy",
 				"another branch of the instance is in a call that must not be repeated; try again when that has ended")
 		default:
-			return d.seize(ctx, id)
+			// The other branch's call will be repeated, so first see that the repair is one that applies.
+			trial := d.newRun(nil)
+			if err := guarded(func() error { return errors.Join(trial.hydrate(row), trial.offer(repair)) }); err != nil {
+				return nil, err
+			}
+			if fenced, err := d.seize(ctx, id, row.Version); fenced || err != nil {
+				row.Version++
+				return row, err
+			}
 		}
 	}
 }
@@ -92,6 +111,9 @@ func (d *Dispatcher) operate(read func() (*dehydration.Instance, error), cause e
 		r := d.newRun(nil)
 		err = guarded(func() error {
 			if err := r.hydrate(row); err != nil {
+				if _, ending := cause.(engine.Terminate); ending && !abandons(err) {
+					return r.discard()
+				}
 				return err
 			}
 			if row.Halted {

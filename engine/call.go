@@ -63,17 +63,19 @@ type Defer struct {
 
 // callState is an invoke's call. While it is deferred or delayed, its frame may have a timer.
 type callState struct {
-	stage    callStage
-	ticket   uint64 // its CallID or, while parked or held, its ParkedID
-	key      uint64 // ends its idempotency key; 0 stands for its frame's id
-	path     string
-	request  *Message
-	target   *Addressing
-	attempts int
-	retries  int    // those that a policy has ordered since an operator last acted
-	fault    *Fault // the last one
-	history  []Attempt
-	answer   *Message // kept while a retry's success action has it parked
+	stage     callStage
+	ticket    uint64 // its CallID or, while parked or held, its ParkedID
+	key       uint64 // ends its idempotency key; 0 stands for its frame's id
+	path      string
+	request   *Message
+	target    *Addressing
+	attempts  int
+	retries   int    // those that a policy has ordered since an operator last acted
+	fault     *Fault // the last one
+	history   []Attempt
+	answer    *Message // kept while a retry's success action has it parked
+	heldAs    uint64   // its ParkedID for as long as gates keep turning it away
+	heldSince int64    // Unix microseconds, with heldAs
 	parking
 }
 
@@ -126,6 +128,9 @@ func (e Answer) apply(r *run) error {
 	f := r.callAt(uint64(e.Call), callOut, callDeferred)
 	if f == nil {
 		return ErrNotAwaited
+	}
+	if e.Outcome != OutcomeRefused {
+		f.call.heldAs = 0
 	}
 	r.settle(f, r.behaviour(f).(*invoke).answered(r, f, e))
 	return nil

@@ -97,7 +97,7 @@ func (d *rehydration) frame(rec *frameRecord) *frame {
 func (d *rehydration) call(rec *callRecord) *callState {
 	return &callState{
 		stage: rec.Stage, ticket: rec.Ticket, key: rec.Key, path: rec.Path, request: d.message(rec.Request), target: rec.Target.addressing(),
-		attempts: rec.Attempts, retries: rec.Retries, fault: d.fault(rec.Fault), answer: d.message(rec.Answer),
+		heldAs: rec.HeldAs, heldSince: rec.HeldSince, attempts: rec.Attempts, retries: rec.Retries, fault: d.fault(rec.Fault), answer: d.message(rec.Answer),
 		history: mapSlice(rec.History, func(a attemptRecord) Attempt { return Attempt{time.UnixMicro(a.At).UTC(), a.Fault} }),
 		parking: parking{rec.Reason, rec.Gate, rec.Detail, time.UnixMicro(rec.Since).UTC()},
 	}

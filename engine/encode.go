@@ -82,7 +82,7 @@ func (e *encoder) frame(f *frame) frameRecord {
 func (e *encoder) call(c *callState) *callRecord {
 	rec := &callRecord{
 		Stage: c.stage, Ticket: c.ticket, Key: c.key, Path: c.path, Request: e.message(c.request), Target: c.target.record(),
-		Attempts: c.attempts, Retries: c.retries, Fault: e.fault(c.fault), Answer: e.message(c.answer),
+		HeldAs: c.heldAs, HeldSince: c.heldSince, Attempts: c.attempts, Retries: c.retries, Fault: e.fault(c.fault), Answer: e.message(c.answer),
 		History: mapSlice(c.history, func(a Attempt) attemptRecord { return attemptRecord{At: a.At.UnixMicro(), Fault: a.Fault} }),
 	}
 	if c.reason != "" {

@@ -46,9 +46,20 @@ type parking struct {
 }
 
 func (r *run) setAside(f *frame, stage callStage, why parking) outcome {
-	why.since = r.now
-	f.call.parking = why
-	r.issueTicket(f, stage)
+	c := f.call
+	// To an operator, a call that is held again after a probe has been held all along.
+	if stage == callHeld && c.heldAs != 0 {
+		why.since = time.UnixMicro(c.heldSince).UTC()
+		delete(r.tickets, c.ticket)
+		c.stage, c.ticket = stage, c.heldAs
+		r.fileTicket(f)
+	} else {
+		why.since = r.now
+		r.issueTicket(f, stage)
+	}
+	if c.parking, c.heldAs = why, 0; stage == callHeld {
+		c.heldAs, c.heldSince = c.ticket, why.since.UnixMicro()
+	}
 	r.record(EntryParked, r.baseOf(f), why.reason, nil)
 	return waiting
 }

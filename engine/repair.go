@@ -39,6 +39,10 @@ func (e Repair) apply(r *run) error {
 		return problem.New(problem.Invalid, "payload_not_taken", "%s takes no payload; only retry and continue do", e.Action)
 	}
 	a := r.behaviour(f).(*invoke)
+	if e.Payload != nil && e.Action == RepairContinue && a.OneWay {
+		return problem.New(problem.Invalid, "payload_not_taken", "%s wants no answer, so continue takes no payload", a.Label())
+	}
+	f.call.heldAs = 0
 	r.record(EntryRepaired, &a.Base, withNote(string(e.Action), e.Note), e.Payload)
 	edited, err := r.editVariables(f, e.Variables)
 	if err != nil {

@@ -74,21 +74,23 @@ type messageRecord struct {
 }
 
 type callRecord struct {
-	Ticket   uint64            `cbor:"1,keyasint"`
-	Path     string            `cbor:"2,keyasint"`
-	Request  *messageRecord    `cbor:"3,keyasint,omitempty"`
-	Attempts int               `cbor:"4,keyasint"`
-	Fault    *storedFault      `cbor:"5,keyasint,omitempty"`
-	Since    int64             `cbor:"6,keyasint,omitempty"` // Unix microseconds
-	Stage    callStage         `cbor:"7,keyasint,omitempty"`
-	Target   *addressingRecord `cbor:"8,keyasint,omitempty"`
-	Key      uint64            `cbor:"9,keyasint,omitempty"`
-	Retries  int               `cbor:"10,keyasint,omitempty"`
-	History  []attemptRecord   `cbor:"11,keyasint,omitempty"`
-	Answer   *messageRecord    `cbor:"12,keyasint,omitempty"`
-	Reason   string            `cbor:"13,keyasint,omitempty"`
-	Gate     string            `cbor:"14,keyasint,omitempty"`
-	Detail   string            `cbor:"15,keyasint,omitempty"`
+	Ticket    uint64            `cbor:"1,keyasint"`
+	Path      string            `cbor:"2,keyasint"`
+	Request   *messageRecord    `cbor:"3,keyasint,omitempty"`
+	Attempts  int               `cbor:"4,keyasint"`
+	Fault     *storedFault      `cbor:"5,keyasint,omitempty"`
+	Since     int64             `cbor:"6,keyasint,omitempty"` // Unix microseconds
+	Stage     callStage         `cbor:"7,keyasint,omitempty"`
+	Target    *addressingRecord `cbor:"8,keyasint,omitempty"`
+	Key       uint64            `cbor:"9,keyasint,omitempty"`
+	Retries   int               `cbor:"10,keyasint,omitempty"`
+	History   []attemptRecord   `cbor:"11,keyasint,omitempty"`
+	Answer    *messageRecord    `cbor:"12,keyasint,omitempty"`
+	Reason    string            `cbor:"13,keyasint,omitempty"`
+	Gate      string            `cbor:"14,keyasint,omitempty"`
+	Detail    string            `cbor:"15,keyasint,omitempty"`
+	HeldAs    uint64            `cbor:"16,keyasint,omitempty"`
+	HeldSince int64             `cbor:"17,keyasint,omitempty"`
 }
 
 type attemptRecord struct {

@@ -33,7 +33,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 		fault = answer.Refusal()
 	}
 	if fault != nil || call.OneWay {
-		return nil, fault, answer.Unknown
+		return nil, fault, answer.InDoubt(fault)
 	}
 	// An answer is in the format that it names, or else in the link's own.
 	mediaType, charset := answer.ContentType()
@@ -44,7 +44,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 	}
 	message, err := shape.Read(answer.Body, format, charset)
 	if err != nil {
-		return nil, answer.Unreadable(err), false
+		return nil, answer.Unreadable(err), true
 	}
 	return message, nil, false
 }

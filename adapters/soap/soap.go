@@ -36,7 +36,7 @@ func (a Adapter) Call(ctx context.Context, call adapters.Call) (*engine.Message,
 	if fault == nil {
 		message, fault = read(answer, op, schemas)
 	}
-	return message, fault, answer.Unknown
+	return message, fault, answer.InDoubt(fault)
 }
 
 func read(answer transport.Answer, op *wsdl.BoundOperation, schemas *schema.Set) (*engine.Message, *engine.Fault) {

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/weir-engine/weir/engine"
+	"github.com/weir-engine/weir/engine/model"
 )
 
 const (
@@ -167,6 +168,12 @@ func (a Answer) Refusal() *engine.Fault {
 	}
 	summary := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", a.Target, a.Status, http.StatusText(a.Status)))
 	return fault(strconv.Itoa(a.Status), summary, strings.ToValidUTF8(string(a.Body[:min(len(a.Body), excerptMax)]), ""))
+}
+
+// InDoubt reports whether the partner may have acted although the call has failed with the fault:
+// no answer tells, or a 2xx cannot be used.
+func (a Answer) InDoubt(fault *engine.Fault) bool {
+	return a.Unknown || a.Status/100 == 2 && fault != nil && fault.Name == model.BindingFault
 }
 
 // Unreadable is the fault for an answer that came, and cannot be used.
