@@ -72,22 +72,22 @@ func (s *Store) oneBulk(ctx context.Context, doing, sql string, args ...any) (*B
 
 // CreateBulk stores and queues a job, with the items that are in the lines or match parked at this
 // one moment.
-func (s *Store) CreateBulk(ctx context.Context, b Bulk, lines []Line, processIDs []int32, parked ParkedQuery) (created *Bulk, err error) {
+func (s *Store) CreateBulk(ctx context.Context, b Bulk, lines []Line, parked ParkedQuery) (created *Bulk, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
 			with selected as (
 				insert into bulk_item (bulk_id, n, item, stamp, lane)
-				select $6, row_number() over (order by turn, lane, activity), item, stamp, lane from (
+				select $5, row_number() over (order by turn, lane, activity), item, stamp, lane from (
 					select m.id::text item, m.turn stamp, coalesce(m.instance_id, m.lane, m.id) lane, m.turn, 0 activity
 					from `+lineRows+`, lateral (select * from message m where `+inLine+` offset 0) m
 					union all
 					select instance_id || '.' || id, (extract(epoch from since) * 1000000)::bigint, instance_id, null, id from parked
-					where process_id = any($7) and $8 in ('', reason)
-						and since <= case when gate is null then $9::timestamptz else $10::timestamptz end) stuck
+					where process_id = any($6) and $7 in ('', reason)
+						and since <= case when gate is null then $8::timestamptz else $9::timestamptz end) stuck
 				returning 1)
-			insert into bulk (id, author, domains, request, total) select $6, $11, $12, $13, count(*) from selected
+			insert into bulk (id, author, domains, request, total) select $5, $10, $11, $12, count(*) from selected
 			returning`+bulkColumns,
-			append(lineArgs(lines, processIDs), pgUUID(b.ID), parked.ProcessIDs, parked.Reason, parked.ParkedBefore, parked.HeldBefore,
+			append(lineArgs(lines), pgUUID(b.ID), parked.ProcessIDs, parked.Reason, parked.ParkedBefore, parked.HeldBefore,
 				b.Author, b.Domains, b.Request)...)
 		if created, err = pgx.CollectOneRow(rows, rowToBulk); err != nil {
 			return err

@@ -2,6 +2,7 @@ package dehydration
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,48 +11,80 @@ import (
 
 // A Claim is one thread's work: a start message, or else an instance that has messages or a timer.
 type Claim struct {
+	ProcessID  int32
 	Start      *Message
 	InstanceID uuid.UUID
+}
+
+// ClaimRequest asks for up to Limit of a queue's work.
+type ClaimRequest struct {
+	Node      NodeID
+	Queue     *Queue
+	Part      Part
+	Limit     int
+	Recovered bool // only what operators have moved to the front
+}
+
+// Part is which of a queue's messages a node takes. The zero value is all.
+type Part struct {
+	OlderThan time.Duration
+	// Unless Of is 0, those whose turn leaves a remainder from From up to To, and any older than StealAfter.
+	From, To, Of int
+	StealAfter   time.Duration
 }
 
 // A message for an instance is not claimed itself: the instance is, and its run reads the inbox.
 // One for a suspended instance is only put out of the way.
 const claimWork = `
-	with picked as (
-		select id, instance_id from message m
-		where state = 'scheduled' and domain = $1 and (instance_id is null or exists (
-			select from instance i where i.id = m.instance_id and i.state::text in ('waiting', 'stuck', 'suspended') and i.owner is null
-			for update skip locked))
-		order by turn limit $2
-		for update skip locked),
+	with room as (select case when $5 = 0 then $4::int else greatest(0, least($4, $5 - ` + executing + `)) end n),
+	picked as (
+		select m.* from unnest($1::int[]) process, lateral (
+			select id, instance_id, turn from message m
+			where state = 'scheduled' and process_id = process and turn < $6
+				and ($7::interval = '0' or accepted_at <= now() - $7::interval)
+				and ($10 = 0 or turn % greatest($10, 1) between $8 and $9 - 1 or accepted_at <= now() - $11::interval)
+				and (instance_id is null or exists (
+					select from instance i where i.id = m.instance_id and i.state::text in ('waiting', 'stuck', 'suspended') and i.owner is null
+					for update skip locked))
+			order by turn limit (select n from room)
+			for update skip locked) m
+		order by turn limit (select n from room)),
 	resumed as (
-		update instance set state = 'running', owner = $3, version = version + 1, wake_at = null
+		update instance set state = 'running', owner = $3, version = version + 1, wake_at = null, claimed_at = now()
 		where id = any(array(select instance_id from picked)) and state::text <> 'suspended'
 		returning id),
 	moved as (
 		update message set state = case when instance_id is null then 'active' else 'unmatched' end::message_state,
-			owner = case when instance_id is null then $3 end
+			owner = case when instance_id is null then $3 end, claimed_at = now()
 		where id = any(array(select id from picked where instance_id is null or instance_id <> all(array(select id from resumed)))))
 	select ` + messageHead + `, case when m.instance_id is null then m.payload end, null::bytea,
 		coalesce(m.instance_id = any(array(select id from resumed)), false)
 	from picked, lateral (select * from message where id = picked.id offset 0) m`
 
-// Claim takes up to limit of a domain's scheduled work, in its turn. more is whether the limit
-// cut it short.
-func (s *Store) Claim(ctx context.Context, node NodeID, domain string, limit int) (claims []Claim, more bool, err error) {
+// Claim takes scheduled work, in its turn. more is whether the request's Limit cut it short.
+func (s *Store) Claim(ctx context.Context, r ClaimRequest) (claims []Claim, more bool, err error) {
 	picked, seen := 0, map[uuid.UUID]bool{}
 	var batch pgx.Batch
-	batch.Queue(claimWork, domain, limit, node).Query(func(rows pgx.Rows) error {
+	if r.Queue.MaxConcurrent > 0 { // a statement of its own, so that the next one sees the last holder's claims
+		batch.Queue(`select pg_advisory_xact_lock($1, $2)`, lockSlots, r.Queue.lock())
+	}
+	turnsBelow := int64(math.MaxInt64)
+	if r.Recovered {
+		turnsBelow = 0
+	}
+	batch.Queue(claimWork, r.Queue.ProcessIDs, r.Queue.Timeout, r.Node, r.Limit, r.Queue.MaxConcurrent, turnsBelow,
+		r.Part.OlderThan, r.Part.From, r.Part.To, r.Part.Of, r.Part.StealAfter,
+	).Query(func(rows pgx.Rows) error {
 		for ; rows.Next(); picked++ {
 			var resumed bool
 			switch m, err := scanMessage(rows, &resumed); {
 			case err != nil:
 				return err
 			case m.InstanceID == uuid.Nil:
-				claims = append(claims, Claim{Start: m})
+				claims = append(claims, Claim{ProcessID: m.ProcessID, Start: m})
 			case resumed && !seen[m.InstanceID]:
 				seen[m.InstanceID] = true
-				claims = append(claims, Claim{InstanceID: m.InstanceID})
+				claims = append(claims, Claim{ProcessID: m.ProcessID, InstanceID: m.InstanceID})
 			}
 		}
 		return rows.Err()
@@ -59,7 +92,7 @@ func (s *Store) Claim(ctx context.Context, node NodeID, domain string, limit int
 	if err := s.send(ctx, &batch); err != nil {
 		return nil, false, failed("claiming work", err)
 	}
-	return claims, picked == limit, nil
+	return claims, picked == r.Limit, nil
 }
 
 // CountAttempt counts one for a claimed instance or start message, ahead of making it.
@@ -79,20 +112,25 @@ func (s *Store) Fail(ctx context.Context, id uuid.UUID, claimant NodeID, why str
 
 // Survey is the work that a node might not have heard of.
 type Survey struct {
-	Scheduled []Scheduled // domains with work, and the node's own running instances with new messages
+	Scheduled []Scheduled // processes with work, and the node's own running instances with new messages
 	NextWake  time.Time
+	Nodes     []Node
 }
 
-// Survey looks for work in the given domains, so that a lost signal only delays it.
-func (s *Store) Survey(ctx context.Context, node NodeID, domains []string) (survey Survey, err error) {
+// Survey looks for work of the given processes, so that a lost signal only delays it.
+func (s *Store) Survey(ctx context.Context, node NodeID, processes []int32) (survey Survey, err error) {
 	var batch pgx.Batch
 	collect(batch.Queue(`
-		select name, null::uuid from unnest($1::text[]) name,
-			lateral (select from message where state = 'scheduled' and domain = name order by turn limit 1) work
+		select process, null::uuid, turn < 0, greatest(now() - accepted_at, '0') from unnest($1::int[]) process,
+			lateral (select turn, accepted_at from message where state = 'scheduled' and process_id = process order by turn limit 1) work
 		union all
-		select domain, id from instance i,
-			lateral (select domain from message where pending_for = i.id and held_lane is null and state::text = 'scheduled' limit 1) mail
-		where owner = $2`, domains, node), &survey.Scheduled, rowToScheduled)
+		select process_id, id, false, '0' from instance i,
+			lateral (select from message where pending_for = i.id and held_lane is null and state::text = 'scheduled' limit 1) mail
+		where owner = $2`, processes, node), &survey.Scheduled, func(row pgx.CollectableRow) (s Scheduled, err error) {
+		err = row.Scan(&s.ProcessID, (*scanID)(&s.InstanceID), &s.Recovered, &s.Age)
+		return s, err
+	})
+	collect(batch.Queue(selectNodes), &survey.Nodes, pgx.RowToStructByPos[Node])
 	queueNextWake(&batch, &survey.NextWake)
 	err = s.send(ctx, &batch)
 	return survey, failed("looking for work", err)

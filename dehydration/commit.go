@@ -31,6 +31,8 @@ type Write struct {
 	// Revision, unless 0, is that of the catalog by which a message was routed or a version chosen.
 	// The write is stale if there is a later one, so a deployment holds on all nodes at once.
 	Revision int64
+	// Admit is the queue that must have room for Accept, which then has no Checkpoint.
+	Admit *Queue
 }
 
 // A Checkpoint is an instance's next version, with all that led to it and follows from it.
@@ -66,8 +68,10 @@ type Reply struct {
 
 // Scheduled says that a message now waits for a thread.
 type Scheduled struct {
-	Domain     string
+	ProcessID  int32
 	InstanceID uuid.UUID // zero for a start message
+	Recovered  bool
+	Age        time.Duration // known only to a survey
 }
 
 // OnScheduled sets who hears of the messages that this node schedules, after their commit. It is
@@ -76,7 +80,8 @@ func (s *Store) OnScheduled(hear func(Scheduled)) { s.onScheduled = hear }
 
 type pendingWrite struct {
 	Write
-	err error
+	full bool // in the present try, its queue has no room
+	err  error
 }
 
 // Commit stores w, in one transaction with whatever else is ready. After a problem.Unavailable
@@ -93,7 +98,14 @@ func (s *Store) Commit(w Write) error {
 		}
 	}
 	pending := &pendingWrite{Write: w}
-	s.commits.do(pending, bytes)
+	if w.Admit != nil {
+		s.admissions.do(pending, bytes)
+	} else {
+		s.commits.do(pending, bytes)
+	}
+	if pending.err == nil && pending.full {
+		return ErrFull
+	}
 	return pending.err
 }
 
@@ -174,11 +186,27 @@ func explainRefusal(err error, pgErr *pgconn.PgError) error {
 
 func (s *Store) commitTogether(writes []*pendingWrite) (err error) {
 	began := time.Now()
-	g := newGroup(writes)
-	if len(g.timers) == 0 {
+	var g *group
+	if writes[0].Admit != nil {
+		err = s.inTransaction(func(ctx context.Context, tx pgx.Tx) error {
+			figures, err := admit(ctx, tx, writes)
+			if err != nil {
+				return err
+			}
+			g = newGroup(writes)
+			addFigures(&g.batch, figures)
+			return tx.SendBatch(ctx, &g.batch).Close()
+		})
+	} else if g = newGroup(writes); len(g.timers) == 0 {
 		err = s.send(context.Background(), &g.batch)
 	} else {
-		err = s.sendWithTimers(g)
+		err = s.inTransaction(func(ctx context.Context, tx pgx.Tx) error {
+			if err := tx.SendBatch(ctx, &g.batch).Close(); err != nil {
+				return err
+			}
+			_, err := s.jobs.InsertManyFastTx(ctx, tx, g.timers)
+			return err
+		})
 	}
 	if err != nil {
 		return err
@@ -189,17 +217,11 @@ func (s *Store) commitTogether(writes []*pendingWrite) (err error) {
 	return nil
 }
 
-// sendWithTimers spends the extra round trips that River needs to join the transaction.
-func (s *Store) sendWithTimers(g *group) error {
+// inTransaction spends the extra round trips that it takes to count a queue, or for River to join in.
+func (s *Store) inTransaction(work func(context.Context, pgx.Tx) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), workTimeout)
 	defer cancel()
-	return pgx.BeginFunc(ctx, s.work, func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, &g.batch).Close(); err != nil {
-			return err
-		}
-		_, err := s.jobs.InsertManyFastTx(ctx, tx, g.timers)
-		return err
-	})
+	return pgx.BeginFunc(ctx, s.work, func(tx pgx.Tx) error { return work(ctx, tx) })
 }
 
 func (s *Store) announce(scheduled []Scheduled) {

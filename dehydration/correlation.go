@@ -16,12 +16,15 @@ const keyLocks = 1024
 func (g *group) lockKeys(accepted []*Message, checkpoints []numbered) {
 	var keys []uuid.UUID
 	for _, m := range accepted {
-		keys = append(keys, m.Keys...)
+		keys = append(append(keys, m.Keys...), m.OrderKey)
 	}
 	for _, c := range checkpoints {
 		keys = append(append(append(keys, c.Vacant...), c.KeysAdded...), c.KeysDropped...)
+		if !c.State.Open() {
+			keys = append(keys, c.OrderKey)
+		}
 	}
-	if len(keys) == 0 {
+	if keys = slices.DeleteFunc(keys, func(key uuid.UUID) bool { return key == uuid.Nil }); len(keys) == 0 {
 		return
 	}
 	locks := pluck(keys, func(key uuid.UUID) int32 { return int32(binary.BigEndian.Uint16(key[:]) % keyLocks) })
@@ -38,8 +41,8 @@ const (
 			from correlated(m.keys) holder)
 		where `
 	thenScheduled = `
-		returning domain, instance_id, state)
-	select distinct domain, instance_id from matched where state = 'scheduled'`
+		returning process_id, instance_id, state, turn)
+	select distinct process_id, instance_id, turn < 0 from matched where state = 'scheduled'`
 
 	lostItsKey = `m.keys is not null and not exists (
 		select from correlation c where c.key = any(m.keys) and c.instance_id = m.instance_id offset 0)`

@@ -37,9 +37,10 @@ func unreachable(err error) bool {
 		return true
 	}
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const stalled = "25P03"  // this node froze in a transaction, and was cut off
 		const readOnly = "25006" // a standby, after a failover
 		// Classes: connection exception, insufficient resources, operator intervention, system error.
-		return pgErr.Code == readOnly || slices.Contains([]string{"08", "53", "57", "58"}, pgErr.Code[:2])
+		return pgErr.Code == readOnly || pgErr.Code == stalled || slices.Contains([]string{"08", "53", "57", "58"}, pgErr.Code[:2])
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||

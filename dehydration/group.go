@@ -32,6 +32,9 @@ func newGroup(writes []*pendingWrite) *group {
 		checkpoints = make([]numbered, 0, len(writes))
 	)
 	for n, w := range writes {
+		if w.full {
+			continue
+		}
 		if w.Accept != nil {
 			accepted = append(accepted, w.Accept)
 		}
@@ -54,6 +57,7 @@ func newGroup(writes []*pendingWrite) *group {
 	g.settleMessages(checkpoints)
 	g.deleteSpent(checkpoints)
 	g.saveKeys(checkpoints)
+	g.passOrder(checkpoints)
 	g.acceptMessages(accepted)
 	g.saveReplies(checkpoints)
 	g.rejoin(checkpoints)
@@ -88,14 +92,14 @@ func pairsOf(checkpoints []numbered, list func(numbered) []uuid.UUID) (p pairs) 
 
 const instanceRows = `
 	unnest($1::int[], $2::uuid[], $3::int[], $4::int[], $5::int[], $6::text[], $7::int[], $8::timestamptz[],
-		$9::text[], $10::text[], $11::bytea[], $12::uuid[], $13::int[], $14::bool[])
+		$9::text[], $10::text[], $11::bytea[], $12::uuid[], $13::int[], $14::bool[], $15::uuid[])
 	u(n, id, process_id, deployment_id, version, state, owner, wake_at, refs, unrepeatable, snapshot,
-		first_message, attempts, halted)`
+		first_message, attempts, halted, order_key)`
 
 const insertInstances = `
-	insert into instance (id, process_id, deployment_id, version, state, owner, wake_at, refs, unrepeatable, snapshot, first_message)
+	insert into instance (id, process_id, deployment_id, version, state, owner, wake_at, refs, unrepeatable, snapshot, first_message, order_key)
 	select id, process_id, deployment_id, version, state::instance_state, nullif(owner, 0), wake_at,
-		refs::uuid[], unrepeatable::bigint[], snapshot, first_message
+		refs::uuid[], unrepeatable::bigint[], snapshot, first_message, order_key
 	from ` + instanceRows
 
 // Suspending or resuming a running instance leaves its version, so the state is part of the fence.
@@ -103,6 +107,7 @@ var updateInstances = `
 	with saved as (
 		update instance
 		set version = u.version, state = u.state::instance_state, owner = nullif(u.owner, 0), wake_at = u.wake_at,
+			claimed_at = case when instance.owner is null then now() else instance.claimed_at end,
 			attempts = u.attempts, halted = u.halted, updated_at = now(), snapshot = coalesce(u.snapshot, instance.snapshot),
 			refs = case when u.snapshot is null then instance.refs else u.refs::uuid[] end,
 			unrepeatable = case when u.snapshot is null then instance.unrepeatable else u.unrepeatable::bigint[] end
@@ -142,7 +147,8 @@ func (g *group) writeInstances(statement string, cs []numbered) {
 		pluck(cs, func(c numbered) []byte { return c.Snapshot }),
 		pluck(cs, func(c numbered) pgtype.UUID { return pgUUID(c.FirstMessage) }),
 		pluck(cs, func(c numbered) int { return c.Attempts }),
-		pluck(cs, func(c numbered) bool { return c.Halted }))
+		pluck(cs, func(c numbered) bool { return c.Halted }),
+		pluck(cs, func(c numbered) pgtype.UUID { return pgUUID(c.OrderKey) }))
 }
 
 func (g *group) saveTrails(checkpoints []numbered) {
@@ -208,20 +214,20 @@ func (g *group) deleteSpent(checkpoints []numbered) {
 const acceptMessages = `
 	with accepted as (
 		insert into message (id, instance_id, process_id, deployment_id, kind, domain, partner_link, operation,
-			keys, lane, json, caller, call, caller_link, payload, reply, turn, state)
+			keys, lane, order_key, json, caller, call, caller_link, payload, reply, turn, state)
 		select id, coalesce(handled_by, holder), process_id, deployment_id, kind::message_kind, domain, partner_link,
-			operation, keys::uuid[], lane, json, caller, nullif(call, 0), nullif(caller_link, ''), payload, reply,
+			operation, keys::uuid[], lane, order_key, json, caller, nullif(call, 0), nullif(caller_link, ''), payload, reply,
 			case when handled_by is null then nextval('message_turn') end,
 			case when handled_by is not null then 'handled'::message_state
 				when holder is not null or kind = 'start' then 'scheduled' else 'unmatched' end
 		from (select *, correlated(keys::uuid[]) holder
 			from unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[], $5::text[], $6::text[], $7::text[], $8::text[],
-				$9::text[], $10::bytea[], $11::bytea[], $12::bool[], $13::uuid[], $14::bigint[], $15::text[], $16::uuid[])
+				$9::text[], $10::bytea[], $11::bytea[], $12::bool[], $13::uuid[], $14::bigint[], $15::text[], $16::uuid[], $17::uuid[])
 			u(id, handled_by, process_id, deployment_id, kind, domain, partner_link, operation, keys, payload, reply, json,
-				caller, call, caller_link, lane)
+				caller, call, caller_link, lane, order_key)
 			offset 0) u
-		returning domain, instance_id, state)
-	select distinct domain, instance_id from accepted where state = 'scheduled'`
+		returning process_id, instance_id, state)
+	select distinct process_id, instance_id, false from accepted where state = 'scheduled'`
 
 func (g *group) acceptMessages(ms []*Message) {
 	if len(ms) == 0 {
@@ -244,11 +250,12 @@ func (g *group) acceptMessages(ms []*Message) {
 		pluck(ms, func(m *Message) int64 { return m.Caller.Call }),
 		pluck(ms, func(m *Message) string { return m.Caller.Link }),
 		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.Lane()) }),
+		pluck(ms, func(m *Message) pgtype.UUID { return pgUUID(m.OrderKey) }),
 	), &g.scheduled, rowToScheduled)
 }
 
 func rowToScheduled(row pgx.CollectableRow) (s Scheduled, err error) {
-	err = row.Scan(&s.Domain, (*scanID)(&s.InstanceID))
+	err = row.Scan(&s.ProcessID, (*scanID)(&s.InstanceID), &s.Recovered)
 	return s, err
 }
 
@@ -257,7 +264,7 @@ var saveReplies = `
 	with replied as (
 		update message set reply = u.reply from ` + located("message", `unnest($1::uuid[], $2::bytea[]) u(id, reply)`, "id = u.id") + `
 		returning caller)
-	select (select domain from process where id = (select process_id from instance where id = caller)), caller
+	select coalesce((select process_id from instance where id = caller), 0), caller, false
 	from replied where caller is not null`
 
 func (g *group) saveReplies(checkpoints []numbered) {

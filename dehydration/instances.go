@@ -59,6 +59,7 @@ type Instance struct {
 	Halted       bool      // it is parked as a whole
 	// Unrepeatable are its non-idempotent calls that may have left. Any that a new run finds here are in doubt.
 	Unrepeatable []int64
+	OrderKey     uuid.UUID // of its first message, if that came through an ordered queue
 	Snapshot     []byte
 	Refs         []uuid.UUID
 	RefPayloads  [][]byte // read with the row, in the order of Refs
@@ -66,7 +67,7 @@ type Instance struct {
 
 const (
 	instanceHead = `i.id, i.process_id, i.deployment_id, i.version, i.state::text, coalesce(i.owner, 0),
-		i.updated_at, i.wake_at, i.attempts, i.halted, i.unrepeatable`
+		i.updated_at, i.wake_at, i.order_key, i.attempts, i.halted, i.unrepeatable`
 	instanceWhole = instanceHead + `, i.snapshot, i.refs,
 		array(select (select payload from message where id = ref) from unnest(i.refs) ref)`
 	instanceBodiless = instanceHead + `, null::bytea, null::uuid[], null::bytea[]`
@@ -79,7 +80,7 @@ func scanInstance(row pgx.CollectableRow, more ...any) (*Instance, error) {
 	var i Instance
 	var refs []scanID
 	err := row.Scan(append([]any{(*scanID)(&i.ID), &i.ProcessID, &i.DeploymentID, &i.Version, (*string)(&i.State),
-		(*int32)(&i.Owner), (*scanTime)(&i.UpdatedAt), (*scanTime)(&i.WakeAt), &i.Attempts, &i.Halted, &i.Unrepeatable,
+		(*int32)(&i.Owner), (*scanTime)(&i.UpdatedAt), (*scanTime)(&i.WakeAt), (*scanID)(&i.OrderKey), &i.Attempts, &i.Halted, &i.Unrepeatable,
 		&i.Snapshot, &refs, &i.RefPayloads}, more...)...)
 	i.Refs = toIDs(refs)
 	return &i, err

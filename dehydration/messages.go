@@ -15,6 +15,7 @@ type MessageState string
 // The states of a message.
 const (
 	MessageScheduled MessageState = "scheduled" // waits for a thread
+	MessageBlocked   MessageState = "blocked"   // waits for its predecessor in an ordered queue; users see it as scheduled
 	MessageUnmatched MessageState = "unmatched" // waits for an instance, or for its instance to reach a receive
 	MessageActive    MessageState = "active"    // a node is starting its instance
 	MessageHandled   MessageState = "handled"
@@ -60,9 +61,10 @@ type Message struct {
 	PartnerLink  string
 	Operation    string
 	Keys         []uuid.UUID
-	JSON         bool   // it came as JSON; the payload is XML either way
-	Caller       Caller // zero unless an instance waits for the reply; an answer has only the Call
-	Attempts     int    // nodes that have died while starting its instance
+	JSON         bool      // it came as JSON; the payload is XML either way
+	Caller       Caller    // zero unless an instance waits for the reply; an answer has only the Call
+	Attempts     int       // nodes that have died while starting its instance
+	OrderKey     uuid.UUID // zero unless it has a place in an ordered queue
 	Note         string
 	Payload      []byte
 	Reply        []byte
@@ -82,7 +84,7 @@ func (m *Message) Lane() uuid.UUID {
 
 const (
 	messageHead = `m.id, m.instance_id, m.accepted_at, coalesce(m.turn, 0), m.process_id, m.deployment_id,
-		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, m.attempts, coalesce(m.call, 0), coalesce(m.note, '')`
+		m.state::text, m.kind::text, m.domain, m.partner_link, m.operation, m.keys, m.json, m.order_key, m.attempts, coalesce(m.call, 0), coalesce(m.note, '')`
 	messageWhole    = messageHead + `, m.payload, m.reply`
 	messageBodiless = messageHead + `, null::bytea, null::bytea`
 )
@@ -95,7 +97,7 @@ func scanMessage(row pgx.CollectableRow, more ...any) (*Message, error) {
 	var keys []scanID
 	err := row.Scan(append([]any{(*scanID)(&m.ID), (*scanID)(&m.InstanceID), (*scanTime)(&m.AcceptedAt), &m.Turn,
 		&m.ProcessID, &m.DeploymentID, (*string)(&m.State), (*string)(&m.Kind), &m.Domain, &m.PartnerLink,
-		&m.Operation, &keys, &m.JSON, &m.Attempts, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply}, more...)...)
+		&m.Operation, &keys, &m.JSON, (*scanID)(&m.OrderKey), &m.Attempts, &m.Caller.Call, &m.Note, &m.Payload, &m.Reply}, more...)...)
 	m.Keys = toIDs(keys)
 	return &m, err
 }

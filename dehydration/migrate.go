@@ -18,7 +18,9 @@ import (
 const (
 	lockMigration int32 = 0x57656900 + iota
 	lockNode
-	lockKey
+	lockKey // the schema's pass_order takes this one too
+	lockAdmission
+	lockSlots
 	lockAlerts
 )
 

@@ -2,6 +2,7 @@ package dehydration
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,23 +12,30 @@ import (
 // NodeID names one life of one node. A node that was taken for dead comes back under a new one.
 type NodeID int32
 
+// NodeState says whether a node takes work, or why not.
+type NodeState string
+
+// The states of a node.
+const (
+	NodeActive    NodeState = "active"
+	NodeDrained   NodeState = "drained"   // by an operator
+	NodePressured NodeState = "pressured" // over its memory watermark
+	NodeStopping  NodeState = "stopping"
+)
+
+// Node is a live member of the cluster.
+type Node struct {
+	ID                NodeID
+	Name, Profile     string
+	State             NodeState
+	StartedAt, SeenAt time.Time
+}
+
 // lease is how long a node may be silent, with its connection still open, before it counts as dead.
 const lease = 15 * time.Second
 
-// Membership is a node's place in the cluster. It is not safe for concurrent use.
-type Membership struct {
-	store *Store
-	name  string
-	mark  uuid.UUID
-	id    NodeID
-	conn  *pgx.Conn // holds the node's lock; nil while Postgres is out of reach
-	since time.Time // when conn was opened
-}
-
-// Membership prepares a node's membership, which its first Renew begins.
-func (s *Store) Membership(name string, mark uuid.UUID) *Membership {
-	return &Membership{store: s, name: name, mark: mark}
-}
+// Mark is random, and this store's alone. Its node is known by it over HTTP, and its sessions in Postgres.
+func (s *Store) Mark() uuid.UUID { return s.mark }
 
 // IsMember reports whether a node of this cluster has the mark.
 func (s *Store) IsMember(ctx context.Context, mark uuid.UUID) (member bool, err error) {
@@ -35,19 +43,77 @@ func (s *Store) IsMember(ctx context.Context, mark uuid.UUID) (member bool, err 
 	return member, failed("looking for a node", err)
 }
 
-// Renew shows that the node lives, reconnecting or joining anew if it must, and returns its id.
-func (m *Membership) Renew(ctx context.Context) (NodeID, error) {
+const selectNodes = `
+	select id, name, profile, case when drained and state = 'active' then 'drained' else state end, started_at, seen_at
+	from node order by id`
+
+// Nodes lists the cluster's members, oldest first.
+func (s *Store) Nodes(ctx context.Context) ([]Node, error) {
+	rows, _ := s.pool.Query(ctx, selectNodes)
+	nodes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Node])
+	return nodes, failed("listing nodes", err)
+}
+
+// CountRuns counts each node's runs.
+func (s *Store) CountRuns(ctx context.Context) (map[NodeID]int, error) {
+	rows, _ := s.pool.Query(ctx, `select owner, count(*) from instance where owner is not null group by 1`)
+	return countsOf[NodeID, int](rows, "counting runs")
+}
+
+// DrainNodes drains or activates the nodes with a name, and reports whether there are any.
+func (s *Store) DrainNodes(ctx context.Context, name string, drained bool) (bool, error) {
+	tag, err := s.pool.Exec(ctx, `update node set drained = $2 where name = $1`, name, drained)
+	return tag.RowsAffected() > 0, failed("draining a node", err)
+}
+
+// expel deletes nodes and gives their names. It also ends their sessions, since a frozen node may
+// be part-way through a commit, with locks that everyone needs.
+func expel(condition string) string {
+	return `
+		with gone as (delete from node where ` + condition + ` returning name, mark)
+		select name from gone, lateral (
+			select count(pg_terminate_backend(pid)) from pg_stat_activity
+			where application_name = '` + applicationPrefix + `' || mark and usename = current_user and pid <> pg_backend_pid()
+				and xact_start is not null) ended
+		where ended.count >= 0`
+}
+
+// ReleaseNodes takes the nodes with a name for dead, and reports whether there were any. One that
+// lives joins again.
+func (s *Store) ReleaseNodes(ctx context.Context, name string) (bool, error) {
+	tag, err := s.pool.Exec(ctx, expel(`name = $1`), name)
+	return tag.RowsAffected() > 0, failed("releasing a node", err)
+}
+
+// Membership is a node's place in the cluster. It is not safe for concurrent use.
+type Membership struct {
+	store         *Store
+	name, profile string
+	id            NodeID
+	drained       bool      // as last seen, so that it holds when the node joins again
+	conn          *pgx.Conn // holds the node's lock; nil while Postgres is out of reach
+	since         time.Time // when conn was opened
+}
+
+// Membership prepares a node's membership, which its first Renew begins.
+func (s *Store) Membership(name, profile string) *Membership {
+	return &Membership{store: s, name: name, profile: profile}
+}
+
+// Renew shows that the node lives, and in what state. It reconnects or joins anew if it must, and
+// returns the node's id.
+func (m *Membership) Renew(ctx context.Context, state NodeState) (NodeID, error) {
 	// Giving up closes the connection, which others take for a crash, so it waits out the lease.
 	ctx, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
-	if err := m.renew(ctx); err != nil {
+	if err := m.renew(ctx, state); err != nil {
 		m.disconnect(ctx)
 		return m.id, failed("renewing the node's lease", err)
 	}
 	return m.id, nil
 }
 
-func (m *Membership) renew(ctx context.Context) (err error) {
+func (m *Membership) renew(ctx context.Context, state NodeState) (err error) {
 	if m.conn == nil {
 		if m.conn, err = pgx.ConnectConfig(ctx, m.store.pool.Config().ConnConfig); err != nil {
 			return err
@@ -61,28 +127,29 @@ func (m *Membership) renew(ctx context.Context) (err error) {
 			m.id = 0
 		}
 	}
-	tag, err := m.conn.Exec(ctx, `update node set seen_at = now() where id = $1`, m.id)
-	if err != nil || tag.RowsAffected() == 1 {
+	err = m.conn.QueryRow(ctx, `update node set seen_at = now(), state = $2 where id = $1 returning drained`, m.id, state).Scan(&m.drained)
+	if !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
 	return m.conn.QueryRow(ctx, `
-		with joined as (insert into node (name, mark) values ($1, $3) returning id)
-		select id from joined, pg_advisory_lock($2, id)`, m.name, lockNode, pgUUID(m.mark)).Scan((*int32)(&m.id))
+		with joined as (insert into node (name, profile, mark, state, drained) values ($2, $3, $4, $5, $6) returning id)
+		select id from joined, pg_advisory_lock($1, id)`,
+		lockNode, m.name, m.profile, pgUUID(m.store.mark), state, m.drained).Scan((*int32)(&m.id))
 }
 
 // rejoinGrace is how long the others get to reconnect after Postgres itself was away.
 const rejoinGrace = time.Second
 
-// RemoveDead removes the nodes that have crashed or frozen, and returns their names.
-func (m *Membership) RemoveDead(ctx context.Context) (names []string, err error) {
+// RemoveDead removes the nodes that have crashed or frozen, and returns their names. It has the
+// membership's own connection, as the pools' may all be waiting for a frozen node's locks.
+func (m *Membership) RemoveDead(ctx context.Context) ([]string, error) {
 	if m.conn == nil || time.Since(m.since) < rejoinGrace {
 		return nil, nil
 	}
-	var batch pgx.Batch
-	collect(batch.Queue(`
-		delete from node where id <> $1 and (seen_at < now() - $2::interval or pg_try_advisory_xact_lock($3, id))
-		returning name`, m.id, lease, lockNode), &names, pgx.RowTo[string])
-	err = m.store.send(ctx, &batch)
+	ctx, cancel := context.WithTimeout(ctx, lease)
+	defer cancel()
+	rows, _ := m.conn.Query(ctx, expel(`id <> $1 and (seen_at < now() - $2::interval or pg_try_advisory_xact_lock($3, id))`), m.id, lease, lockNode)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	return names, failed("looking for dead nodes", err)
 }
 

@@ -58,6 +58,7 @@ func (s *Store) FirstMessage(ctx context.Context, instance uuid.UUID) (*Message,
 func (s *Store) Replace(ctx context.Context, m *Message) (replaced bool, err error) {
 	var g group
 	g.lockKeys([]*Message{m}, nil)
+	g.releaseFaulted(m.ID)
 	// The instance's version moves, in case a run has just read the old payload.
 	g.batch.Queue(`
 		with fenced as (
@@ -65,7 +66,7 @@ func (s *Store) Replace(ctx context.Context, m *Message) (replaced bool, err err
 			returning id)
 		update message m set payload = $3, kind = $4::text::message_kind, keys = $5::text::uuid[], lane = $6, deployment_id = $7,
 			note = null, attempts = 0, turn = `+toTheFront("nextval('message_turn')")+`
-		where id = $1 and turn = $2 and state::text in ('scheduled', 'unmatched', 'failed')
+		where id = $1 and turn = $2 and state::text in ('scheduled', 'blocked', 'unmatched', 'failed')
 			and (instance_id is null or exists (select from fenced))`,
 		pgUUID(m.ID), m.Turn, m.Payload, m.Kind, pgList(m.Keys), pgUUID(m.Lane()), m.DeploymentID,
 	).Exec(func(tag pgconn.CommandTag) error {

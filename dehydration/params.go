@@ -74,6 +74,18 @@ func toIDs(raw []scanID) []uuid.UUID {
 	return pluck(raw, func(id scanID) uuid.UUID { return uuid.UUID(id) })
 }
 
+// countsOf reads rows of a key and its count.
+func countsOf[K comparable, N int | int64](rows pgx.Rows, doing string) (map[K]N, error) {
+	counts := map[K]N{}
+	var key K
+	var count N
+	_, err := pgx.ForEachRow(rows, []any{&key, &count}, func() error {
+		counts[key] = count
+		return nil
+	})
+	return counts, failed(doing, err)
+}
+
 // collect appends the rows of a queued query to out.
 func collect[T any](query *pgx.QueuedQuery, out *[]T, scan pgx.RowToFunc[T]) {
 	query.Query(func(rows pgx.Rows) (err error) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
@@ -15,9 +17,10 @@ import (
 )
 
 const (
-	connectTimeout = 3 * time.Second
-	poolSize       = 10 // for people's queries, the catalog and River
-	workPoolSize   = 6
+	connectTimeout    = 3 * time.Second
+	poolSize          = 10 // for people's queries, the catalog and River
+	workPoolSize      = 8
+	applicationPrefix = "weir "
 	// workTimeout bounds a statement on the dispatcher's path, so that a database that has gone
 	// silent gives callers a 503.
 	workTimeout = 20 * time.Second
@@ -26,7 +29,7 @@ const (
 // The dispatcher's tables go from empty to large faster than statistics follow, and a plan
 // made for an empty table is ruinous on a large one. Its statements all suit index probes.
 const workSettings = `
-	set plan_cache_mode = force_generic_plan; set jit = off;
+	set plan_cache_mode = force_generic_plan; set jit = off; set idle_in_transaction_session_timeout = '5s';
 	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set enable_sort = off`
 
 // Store is one node's access to the cluster's database. It is safe for concurrent use.
@@ -35,7 +38,9 @@ type Store struct {
 	work *pgxpool.Pool // the dispatcher's own, so that no slow search can hold up a commit
 	jobs *river.Client[pgx.Tx]
 
+	mark        uuid.UUID
 	commits     batcher[*pendingWrite]
+	admissions  batcher[*pendingWrite] // apart, as they wait for their queues' locks
 	lookups     batcher[*lookup]
 	inboxes     batcher[*inboxRead]
 	onScheduled func(Scheduled)
@@ -48,6 +53,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, problem.New(problem.Malformed, "bad_database_url", "the database URL cannot be read: %v", err)
 	}
+	mark := uuid.New()
+	config.ConnConfig.RuntimeParams["application_name"] = applicationPrefix + mark.String()
 	config.MaxConns = poolSize
 	config.ConnConfig.ConnectTimeout = connectTimeout
 	workConfig := config.Copy()
@@ -57,7 +64,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return err
 	}
 
-	s := &Store{onScheduled: func(Scheduled) {}, metrics: newCommitMetrics()}
+	s := &Store{mark: mark, onScheduled: func(Scheduled) {}, metrics: newCommitMetrics()}
+	s.admissions.flush = s.flushWrites
 	s.commits.flush, s.lookups.flush, s.inboxes.flush = s.flushWrites, s.flushLookups, s.flushInboxes
 	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, fmt.Errorf("connecting to Postgres: %w", err)

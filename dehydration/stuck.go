@@ -36,77 +36,73 @@ const (
 	notRunning = `(select owner from instance where id = m.instance_id) is null`
 )
 
-// Line selects open messages of one state in one domain.
+// Line selects open messages of one state and one process.
 type Line struct {
-	Domain         string
+	ProcessID      int32
 	State          MessageState
 	Errand         Errand
 	AcceptedBefore time.Time
 }
 
-func lineArgs(lines []Line, processIDs []int32) []any {
+func lineArgs(lines []Line) []any {
 	return []any{
-		pluck(lines, func(l Line) string { return l.Domain }),
+		pluck(lines, func(l Line) int32 { return l.ProcessID }),
 		pluck(lines, func(l Line) string { return string(l.State) }),
 		pluck(lines, func(l Line) string { return string(l.Errand) }),
 		pluck(lines, func(l Line) time.Time { return l.AcceptedBefore }),
-		processIDs,
 	}
 }
 
 const (
-	lineRows = `unnest($1::text[], $2::text[]::message_state[], $3::text[], $4::timestamptz[])
-		with ordinality l(domain, state, errand, before, n)`
-	inLine = `m.state in ('scheduled', 'unmatched', 'active', 'failed') and m.state = l.state and m.domain = l.domain
-		and ` + errandOf + ` = l.errand and m.accepted_at <= l.before and m.process_id = any($5) and ` + notRunning
+	lineRows = `unnest($1::int[], $2::text[]::message_state[], $3::text[], $4::timestamptz[])
+		with ordinality l(process_id, state, errand, before, n)`
+	inLine = `m.state in ('scheduled', 'blocked', 'unmatched', 'active', 'failed') and m.state = l.state and m.process_id = l.process_id
+		and ` + errandOf + ` = l.errand and m.accepted_at <= l.before and ` + notRunning
 )
 
 // Waiting lists, in their turn and without payloads, the messages of the lines whose turn is past after.
-func (s *Store) Waiting(ctx context.Context, lines []Line, processIDs []int32, after int64, limit int) ([]*Message, error) {
+func (s *Store) Waiting(ctx context.Context, lines []Line, after int64, limit int) ([]*Message, error) {
 	rows, _ := s.pool.Query(ctx, `
 		select `+messageBodiless+` from `+lineRows+`,
-		lateral (select * from message m where `+inLine+` and m.turn > $6 order by m.turn limit $7) m
-		order by m.turn limit $7`, append(lineArgs(lines, processIDs), after, limit)...)
+		lateral (select * from message m where `+inLine+` and m.turn > $5 order by m.turn limit $6) m
+		order by m.turn limit $6`, append(lineArgs(lines), after, limit)...)
 	messages, err := pgx.CollectRows(rows, rowToMessage)
 	return messages, failed("listing stuck messages", err)
 }
 
 // CountWaiting counts the messages of each line.
-func (s *Store) CountWaiting(ctx context.Context, lines []Line, processIDs []int32) ([]int64, error) {
+func (s *Store) CountWaiting(ctx context.Context, lines []Line) ([]int64, error) {
 	rows, _ := s.pool.Query(ctx, `select (select count(*) from message m where `+inLine+`) from `+lineRows+` order by n`,
-		lineArgs(lines, processIDs)...)
+		lineArgs(lines)...)
 	counts, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	return counts, failed("counting stuck messages", err)
 }
 
-// CountScheduled counts, by domain, the work that waits for a thread.
+// CountScheduled counts, by domain, the work that waits for a thread or for its predecessor.
 func (s *Store) CountScheduled(ctx context.Context) (map[string]int64, error) {
-	rows, _ := s.pool.Query(ctx, `select domain, count(*) from message where state = 'scheduled' group by domain`)
-	counts := map[string]int64{}
-	var domain string
-	var count int64
-	_, err := pgx.ForEachRow(rows, []any{&domain, &count}, func() error {
-		counts[domain] = count
-		return nil
-	})
-	return counts, failed("counting scheduled messages", err)
+	rows, _ := s.pool.Query(ctx, `
+		select domain, sum(count)::bigint from process,
+			lateral (select count(*) from message where state in ('scheduled', 'blocked') and process_id = process.id) waiting
+		group by 1`)
+	return countsOf[string, int64](rows, "counting scheduled messages")
 }
 
 // Recover moves a message to the front of its domain's queue, and reports whether it was there to
 // move. Recovered messages keep their order among themselves.
 func (s *Store) Recover(ctx context.Context, id uuid.UUID) (bool, error) {
 	var g group
+	g.releaseFaulted(id)
 	collect(g.batch.Queue(`
 		update message m set state = 'scheduled', note = null, attempts = 0, turn = `+toTheFront("turn")+`
-		where id = $1 and (state::text = 'failed' or state::text = 'scheduled' and turn > 0) and `+notRunning+`
-		returning domain, instance_id`, pgUUID(id)), &g.scheduled, rowToScheduled)
+		where id = $1 and (state::text in ('failed', 'blocked') or state::text = 'scheduled' and turn > 0) and `+notRunning+`
+		returning process_id, instance_id, true`, pgUUID(id)), &g.scheduled, rowToScheduled)
 	err := s.sendAndAnnounce(ctx, "recovering a message", &g)
 	return len(g.scheduled) > 0, err
 }
 
 const abortMessages = `
 	update message m set state = 'aborted', note = $1
-	where m.state in ('scheduled', 'unmatched', 'failed') and not ` + ownKind + ` and `
+	where m.state in ('scheduled', 'blocked', 'unmatched', 'failed') and not ` + ownKind + ` and `
 
 // Abort gives up a message that is not running, and reports whether it was still open.
 func (s *Store) Abort(ctx context.Context, id uuid.UUID, note string) (bool, error) {
@@ -124,7 +120,7 @@ func (s *Store) AbortAllOf(ctx context.Context, deploymentIDs []int32, note stri
 func (s *Store) CountUnstarted(ctx context.Context, deploymentIDs []int32) (count int64, err error) {
 	err = s.pool.QueryRow(ctx, `
 		select count(*) from message
-		where state in ('scheduled', 'active', 'failed') and kind = 'start' and deployment_id = any($1)`, deploymentIDs).Scan(&count)
+		where state in ('scheduled', 'blocked', 'active', 'failed') and kind = 'start' and deployment_id = any($1)`, deploymentIDs).Scan(&count)
 	return count, failed("counting messages", err)
 }
 

@@ -40,8 +40,8 @@ const queueWakes = `
 			(select domain from process where id = process_id)
 		from due
 		on conflict (id) do update set state = 'scheduled', accepted_at = now() where message.state <> 'scheduled'
-		returning domain, instance_id)
-	select domain, instance_id from queued`
+		returning process_id, instance_id)
+	select process_id, instance_id, false from queued`
 
 // WakeDue queues, for a thread, instances that are due at now. It returns when the next one is
 // due, which is in the past if there were too many for one call, and zero if there is none.

@@ -74,7 +74,7 @@ func (b bench) wantMessage(id uuid.UUID, state MessageState, instance uuid.UUID)
 
 func (b bench) claim(node NodeID) []Claim {
 	b.t.Helper()
-	claims, _, err := b.Claim(b.t.Context(), node, "d", 10)
+	claims, _, err := b.Claim(b.t.Context(), ClaimRequest{Node: node, Queue: &Queue{ProcessIDs: []int32{1}, MaxConcurrent: 5}, Limit: 10})
 	b.check(err)
 	return claims
 }
@@ -153,9 +153,9 @@ func TestReleasedClaimsAreFenced(t *testing.T) {
 	b.check(err)
 	inbox, err := b.Inbox(waiting.ID, true)
 	b.check(err)
-	survey, err := b.Survey(ctx, 1, []string{"d", "idle"})
+	survey, err := b.Survey(ctx, 1, []int32{1, 2})
 	b.check(err)
-	if holder.ID != waiting.ID || !holder.HasMail || len(inbox) != 2 || !slices.Equal(survey.Scheduled, []Scheduled{{Domain: "d"}}) {
+	if holder.ID != waiting.ID || !holder.HasMail || len(inbox) != 2 || len(survey.Scheduled) != 1 {
 		t.Fatalf("found %+v with %d messages, and %+v", holder, len(inbox), survey)
 	}
 

@@ -22,6 +22,8 @@ type Request struct {
 	Decode         func(*model.Process, *model.Operation) (*engine.Message, error)
 	JSON           bool // the body is JSON, and so people are shown JSON
 	IdempotencyKey string
+	OrderKey       string        // for an ordered queue; if empty, the queue's own orderKey gives it
+	order          uuid.UUID     // in place of OrderKey, for a message that is sent again
 	Wait           time.Duration // for the reply, if the operation has one
 }
 
@@ -35,9 +37,6 @@ type Receipt struct {
 
 // Accept stores a message, and waits for its reply if the operation has one.
 func (d *Dispatcher) Accept(ctx context.Context, request Request) (Receipt, error) {
-	if d.budget.isClosed() {
-		return Receipt{}, errDraining
-	}
 	for {
 		revision := d.catalog.Current().Revision
 		receipt, err := d.acceptOnce(ctx, request, revision)
@@ -93,6 +92,7 @@ func (d *Dispatcher) read(ctx context.Context, request Request) (*arrival, error
 		ID: message.ID, ProcessID: process.ID, DeploymentID: version.DeploymentID, Domain: process.Domain,
 		PartnerLink: op.PartnerLink, Operation: op.Name, JSON: request.JSON, Payload: message.Encode(),
 	}}
+	a.orderKey, a.row.OrderKey = request.OrderKey, request.order
 	if request.IdempotencyKey != "" {
 		a.idempotency = &dehydration.Idempotency{
 			Key: dehydration.Digest(process.Domain, process.Name, op.PartnerLink, op.Name, request.IdempotencyKey),
@@ -126,12 +126,40 @@ func (d *Dispatcher) admit(a *arrival) error {
 	if err := a.route(); err != nil {
 		return err
 	}
-	err := d.deliverNow(a)
-	if errors.Is(err, errMustQueue) {
-		err = d.store.Commit(dehydration.Write{Accept: &a.row, Idempotency: a.idempotency, Revision: a.revision})
+	queue := d.catalog.Current().QueueOf(a.row.ProcessID)
+	if err := a.takePlace(queue); err != nil {
+		return err
 	}
-	if err == nil {
+	write := dehydration.Write{Accept: &a.row, Idempotency: a.idempotency, Revision: a.revision}
+	// Only what would start an instance is ever refused: an open one must be able to end.
+	starts := a.row.Kind == dehydration.KindStart
+	if starts && queue.Limited() {
+		var holder dehydration.Holder
+		if len(a.row.Keys) > 0 {
+			holder, _ = d.store.FindHolder(a.row.Keys) // if this fails, so does the commit
+		}
+		if starts = holder.Instance == nil; starts {
+			write.Admit = storedQueue(queue)
+		}
+	}
+	counted := dehydration.Figures{Domain: queue.Domain, Queue: queue.Name}
+	err := dehydration.ErrFull
+	if !starts || queue.Limited() || !(*d.overflowing.Load())[queue.Domain] {
+		if err = d.deliverNow(a, d.plan.Load().byProcess[a.row.ProcessID]); errors.Is(err, errMustQueue) {
+			err = d.store.Commit(write)
+		}
+	}
+	switch {
+	case errors.Is(err, dehydration.ErrFull):
+		counted.Rejected, err = 1, queueFull(queue)
+	case err != nil:
+		return err
+	default:
+		counted.Consumed = 1
 		d.metrics.accepted.WithLabelValues(a.row.Domain).Inc()
+	}
+	if starts && write.Admit == nil { // an admission is counted in its own commit
+		d.tally.add(counted)
 	}
 	return err
 }
@@ -140,12 +168,16 @@ var errMustQueue = errors.New("the message cannot run now")
 
 // deliverNow is the fast path. The engine is pure, so it can step before anything is stored, and
 // then message and instance are each written once.
-func (d *Dispatcher) deliverNow(a *arrival) error {
+func (d *Dispatcher) deliverNow(a *arrival, s *station) error {
+	if s == nil || !s.direct || d.pressured.Load() {
+		return errMustQueue
+	}
 	thread := d.budget.take(a.row.Domain)
 	if thread == nil {
 		return errMustQueue
 	}
 	r := d.newRun(thread)
+	r.process = a.row.ProcessID
 	err := guarded(func() error { return r.deliverFirst(a) })
 	if err == nil && r.row.Owner != 0 {
 		go r.drive(func() error { return nil })

@@ -71,6 +71,7 @@ type arrival struct {
 	message     *engine.Message
 	row         dehydration.Message
 	idempotency *dehydration.Idempotency
+	orderKey    string
 }
 
 // route works out the message's keys under every version, since its instance may be on any, and
@@ -108,6 +109,19 @@ func (a *arrival) route() error {
 	}
 	return problem.New(problem.Conflict, "process_retired",
 		"no active version of process %s starts on %q; activate its deployment, or deploy it again", a.process.Name, a.operation.Name)
+}
+
+// takePlace gives a start message its order key, if its queue is ordered. Messages with no key
+// share the empty one, and so run one at a time.
+func (a *arrival) takePlace(queue *domains.Queue) (err error) {
+	if !queue.Ordered || a.row.Kind != dehydration.KindStart || a.row.OrderKey != uuid.Nil {
+		return nil
+	}
+	if a.orderKey == "" {
+		a.orderKey, err = queue.KeyOf(a.message)
+	}
+	a.row.OrderKey = dehydration.Digest(queue.Domain, queue.Name, a.orderKey)
+	return err
 }
 
 // storedKeys puts the engine's keys in the form that the database indexes.

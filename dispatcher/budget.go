@@ -1,6 +1,9 @@
 package dispatcher
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A budget is the node's receiver threads, split among the domains. A thread is the right to run
 // one hydrated instance.
@@ -16,7 +19,8 @@ type budget struct {
 type share struct {
 	domain      string
 	max, active int
-	announced   bool          // the table may have work that no claim has seen
+	lines       []string      // the queues that may have work which no claim has seen, in the order of their turns
+	long        int           // threads that long-running queues have
 	backlog     bool          // work waits for a thread, so a new message must queue behind it
 	wake        chan struct{} // for the domain's claimer
 }
@@ -48,7 +52,7 @@ func (b *budget) rebalance(total int, limits map[string]int) (added []*share) {
 
 func (b *budget) wakeClaimers() {
 	for _, s := range b.shares {
-		if s.announced {
+		if len(s.lines) > 0 {
 			signal(s.wake)
 		}
 	}
@@ -74,40 +78,68 @@ func (b *budget) take(domain string) *share {
 	return s
 }
 
-// announce says that the table has work for a domain.
-func (b *budget) announce(domain string) {
+// frontLine stands for the messages of any queue that an operator has recovered.
+const frontLine = ""
+
+// announce says that the table has work for one of a domain's queues.
+func (b *budget) announce(domain, line string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if s := b.shares[domain]; s != nil {
-		s.announced = true
+		s.enqueue(line)
 		signal(s.wake)
 	}
 }
 
-// reserve takes up to limit threads for a claim, if there is work to claim.
-func (b *budget) reserve(s *share, limit int) int {
+func (s *share) enqueue(line string) {
+	switch {
+	case slices.Contains(s.lines, line):
+	case line == frontLine:
+		s.lines = slices.Insert(s.lines, 0, line)
+	default:
+		s.lines = append(s.lines, line)
+	}
+}
+
+// reserve takes up to limit threads for the queue whose turn it is, if any has work. It leaves the
+// others their part, so that one batch cannot starve them.
+func (b *budget) reserve(s *share, limit int) (line string, n int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !s.announced {
-		return 0
+	if len(s.lines) == 0 {
+		return "", 0
 	}
-	n := min(b.free(s), limit)
-	if n == 0 {
+	if n = min((b.free(s)+len(s.lines)-1)/len(s.lines), limit); n == 0 {
 		s.backlog = true
-		return 0
+		return "", 0
 	}
-	s.announced = false
+	line = s.lines[0]
+	s.lines = slices.Delete(s.lines, 0, 1)
 	s.active += n
 	b.active += n
-	return n
+	return line, n
 }
 
 // claimed records whether a claim left work behind.
-func (b *budget) claimed(s *share, more bool) {
+func (b *budget) claimed(s *share, line string, more bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s.backlog = more
-	s.announced = s.announced || more
+	if more {
+		s.enqueue(line)
+	}
+	s.backlog = more || s.backlog && len(s.lines) > 0
+}
+
+// countLong adds to the threads that long-running queues have, unless they would then have over
+// half of the share. A share of one thread is theirs to use too.
+func (b *budget) countLong(s *share, n int) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if n > 0 && s.long+n > max(1, s.max/2) {
+		return false
+	}
+	s.long += n
+	return true
 }
 
 // give returns n threads.
@@ -125,7 +157,7 @@ func (b *budget) give(s *share, n int) {
 		close(b.idle)
 	case exhausted:
 		b.wakeClaimers()
-	case s.announced:
+	case len(s.lines) > 0:
 		signal(s.wake)
 	}
 }
@@ -158,6 +190,12 @@ func (b *budget) close() <-chan struct{} {
 		}
 	}
 	return b.idle
+}
+
+func (b *budget) isBusy() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.active > 0
 }
 
 func (b *budget) isClosed() bool {

@@ -38,13 +38,13 @@ func TestBudgetHolds(t *testing.T) {
 			},
 			"claim": func(t *rapid.T) {
 				name := domain.Draw(t, "domain")
-				b.announce(name)
-				n := b.reserve(b.shares[name], 3)
+				b.announce(name, "queue")
+				line, n := b.reserve(b.shares[name], 3)
 				if n != min(free(name), 3) {
 					t.Fatalf("reserved %d with %v out of %v", n, out, limits)
 				}
 				if out[name] += n; n > 0 {
-					b.claimed(b.shares[name], rapid.Bool().Draw(t, "more"))
+					b.claimed(b.shares[name], line, rapid.Bool().Draw(t, "more"))
 				}
 			},
 			"give": func(t *rapid.T) {
@@ -55,7 +55,7 @@ func TestBudgetHolds(t *testing.T) {
 				blocked := map[string]bool{}
 				for _, other := range names {
 					signalled(b.shares[other].wake)
-					blocked[other] = b.shares[other].announced && free(other) == 0
+					blocked[other] = len(b.shares[other].lines) > 0 && free(other) == 0
 				}
 				out[name]--
 				b.give(b.shares[name], 1)

@@ -46,13 +46,16 @@ func (c *callers) remove(message uuid.UUID, caller chan outcome) {
 	}
 }
 
-func (c *callers) answer(message uuid.UUID, o outcome) {
+// answer reports whether anyone was waiting.
+func (c *callers) answer(message uuid.UUID, o outcome) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, caller := range c.waiting[message] {
 		caller <- o
 	}
+	_, found := c.waiting[message]
 	delete(c.waiting, message)
+	return found
 }
 
 func (c *callers) messages() []uuid.UUID {

@@ -131,6 +131,7 @@ func (r *run) prepare(accepted *dehydration.Message) (write dehydration.Write, e
 func (r *run) nextRow() dehydration.Instance {
 	return dehydration.Instance{
 		ID: r.row.ID, ProcessID: r.row.ProcessID, DeploymentID: r.row.DeploymentID, Version: r.row.Version + 1, Attempts: r.row.Attempts,
+		OrderKey: r.row.OrderKey,
 	}
 }
 
@@ -211,7 +212,7 @@ func (r *run) decideWake(c *dehydration.Checkpoint, yield bool) {
 
 // mustYield reports whether an instance that could go on is to give back its thread and queue again.
 func (r *run) mustYield() bool {
-	if r.thread == nil || r.d.handingOver.Load() {
+	if r.thread == nil || r.d.handingOver.Load() || !r.d.budget.isClosed() && !r.d.plan.Load().available {
 		return true
 	}
 	wanted, over := r.d.budget.pressure(r.thread)
@@ -221,7 +222,9 @@ func (r *run) mustYield() bool {
 // committed lets out what had to wait for the commit. Calls follow in the run's own goroutine.
 func (r *run) committed(c *dehydration.Checkpoint) {
 	for i, reply := range r.draft.replies {
-		r.d.callers.answer(reply.Request, outcome{reply: &r.draft.replies[i]})
+		if !r.d.callers.answer(reply.Request, outcome{reply: &r.draft.replies[i]}) {
+			r.d.nudge() // its caller may wait on another node
+		}
 	}
 	if !c.State.Open() {
 		r.d.metrics.closed.WithLabelValues(r.version.Domain, string(c.State)).Inc()

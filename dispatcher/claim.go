@@ -3,6 +3,8 @@ package dispatcher
 import (
 	"errors"
 	"log/slog"
+	"math/rand/v2"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -25,21 +27,69 @@ func (d *Dispatcher) claimFor(s *share) {
 		case <-d.life.Done():
 			return
 		}
-		for n := d.budget.reserve(s, claimMax); n > 0; n = d.budget.reserve(s, claimMax) {
-			node := d.nodeID()
-			claims, more, err := d.store.Claim(d.life, node, s.domain, n)
-			d.report("claiming work", err) // the next survey announces the work again
-			d.budget.claimed(s, more)
-			d.budget.give(s, n-len(claims))
-			for _, claim := range claims {
-				r := d.newRun(s)
-				if claim.Start != nil {
-					r.register(claim.Start.ID, true)
-					go r.drive(func() error { return r.start(claim.Start, node) })
-				} else {
-					r.register(claim.InstanceID, true)
-					go r.drive(func() error { return r.resume(claim.InstanceID) })
-				}
+		for line, n := d.budget.reserve(s, claimMax); n > 0; line, n = d.budget.reserve(s, claimMax) {
+			started, more := d.claim(s, line, n)
+			d.budget.claimed(s, line, more)
+			d.budget.give(s, n-started)
+		}
+	}
+}
+
+// claim starts up to n runs from one line.
+func (d *Dispatcher) claim(s *share, line string, n int) (started int, more bool) {
+	request := dehydration.ClaimRequest{Node: d.nodeID(), Limit: n}
+	var long bool
+	if line == frontLine {
+		request.Queue, request.Recovered = &dehydration.Queue{}, true
+	}
+	for _, station := range d.plan.Load().byDomain[s.domain] {
+		if line == frontLine && station.recovers {
+			request.Queue.ProcessIDs = append(request.Queue.ProcessIDs, station.ProcessIDs...)
+		} else if line == station.Name && station.taker != nil {
+			request.Queue, request.Part, long = station.stored, station.part, station.LongRunning
+		}
+	}
+	if request.Queue == nil || d.pressured.Load() || long && !d.budget.countLong(s, 1) {
+		return 0, false
+	}
+	if long {
+		request.Limit = 1
+	}
+	claims, more, err := d.store.Claim(d.life, request)
+	d.report("claiming work", err) // the next survey announces the work again
+	if long && len(claims) == 0 {
+		d.budget.countLong(s, -1)
+	}
+	for _, claim := range claims {
+		r := d.newRun(s)
+		r.process, r.long = claim.ProcessID, long
+		if claim.Start != nil {
+			r.register(claim.Start.ID, true)
+			go r.drive(func() error { return r.start(claim.Start, request.Node) })
+		} else {
+			r.register(claim.InstanceID, true)
+			go r.drive(func() error { return r.resume(claim.InstanceID) })
+		}
+	}
+	return len(claims), more
+}
+
+// leaveQueue counts the run, and calls for the work that it may have kept waiting.
+func (r *run) leaveQueue() {
+	p := r.d.plan.Load()
+	station := p.byProcess[r.process]
+	if station != nil && r.checkpoints > 0 {
+		r.d.tally.add(dehydration.Figures{Domain: station.Domain, Queue: station.Name, Runs: 1, RunTime: time.Since(r.began)})
+	}
+	if signalled(r.mail) || station != nil && station.MaxConcurrent > 0 {
+		r.d.scheduled(dehydration.Scheduled{ProcessID: r.process})
+	}
+	if r.long {
+		r.d.budget.countLong(r.thread, -1)
+		stations := p.byDomain[r.thread.domain]
+		for _, i := range rand.Perm(len(stations)) { // or the first would get every thread
+			if stations[i].LongRunning {
+				r.d.budget.announce(r.thread.domain, stations[i].Name)
 			}
 		}
 	}

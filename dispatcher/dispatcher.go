@@ -7,6 +7,7 @@ package dispatcher
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -24,6 +25,7 @@ import (
 type Config struct {
 	Node     string // the node's name, for people
 	URL      string // where partners reach the node, or the balancer in front of it
+	Profile  string // "" for none
 	Store    *dehydration.Store
 	Catalog  *domains.Catalog
 	Partners *adapters.Set
@@ -35,18 +37,25 @@ type Dispatcher struct {
 	catalog  *domains.Catalog
 	partners *adapters.Set
 	url      string
-	mark     uuid.UUID
 	origins  ownOrigins
 
-	membership *dehydration.Membership
-	node       atomic.Int32
-	budget     budget
-	runs       registry
-	callers    callers
-	alarm      alarm
-	breakers   sharedBreakers
-	trial      sync.Mutex // held by the one suspect that may run
-	metrics    metrics
+	membership                  *dehydration.Membership
+	node                        atomic.Int32
+	profile                     string
+	plan                        atomic.Pointer[plan]
+	planning                    sync.Mutex
+	renewNow, nudgeIn, nudgeOut chan struct{}
+	pressured                   atomic.Bool
+	overflowing                 atomic.Pointer[map[string]bool] // by domain: its queue with no limit is full
+	tally                       tally
+	flushing                    sync.Mutex
+	budget                      budget
+	runs                        registry
+	callers                     callers
+	alarm                       alarm
+	breakers                    sharedBreakers
+	trial                       sync.Mutex // held by the one suspect that may run
+	metrics                     metrics
 
 	unreachable atomic.Pointer[error] // why the last survey failed, if it did
 	handingOver atomic.Bool           // runs are to dehydrate at their next checkpoint
@@ -58,50 +67,54 @@ type Dispatcher struct {
 // Start joins the cluster and begins to take work.
 func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d := &Dispatcher{
-		store: config.Store, catalog: config.Catalog, partners: config.Partners,
-		url: config.URL, mark: uuid.New(),
-		alarm:   newAlarm(),
-		metrics: newMetrics(),
+		store: config.Store, catalog: config.Catalog, partners: config.Partners, url: config.URL, profile: config.Profile,
+		membership: config.Store.Membership(config.Node, config.Profile), alarm: newAlarm(), metrics: newMetrics(),
+		renewNow: make(chan struct{}, 1), nudgeIn: make(chan struct{}, 1), nudgeOut: make(chan struct{}, 1),
 	}
-	d.membership = d.store.Membership(config.Node, d.mark)
-	node, err := d.membership.Renew(ctx)
+	if err := d.catalog.Current().CheckProfile(d.profile); err != nil {
+		return nil, err
+	}
+	node, err := d.membership.Renew(ctx, dehydration.NodeActive)
 	if err != nil {
 		return nil, err
 	}
 	d.node.Store(int32(node))
-	if err := d.shareBreakers(ctx); err != nil { // one that an operator has tripped must let no call through
+	d.overflowing.Store(new(map[string]bool))
+	d.replan(d.catalog.Current(), nil)
+	// A breaker that an operator has tripped must let no call through, nor a standby take any work.
+	if err := errors.Join(d.shareBreakers(ctx), d.refreshPlan(ctx)); err != nil {
 		return nil, err
 	}
 	d.life, d.halt = context.WithCancel(context.WithoutCancel(ctx))
-	d.store.OnScheduled(d.hear)
-	d.catalog.OnChange(func(view *domains.View) {
-		d.partners.Retune(view)
-		for _, added := range d.budget.rebalance(view.ReceiverThreads, view.Shares) {
-			d.loops.Go(func() { d.claimFor(added) })
-		}
-	})
-	d.loops.Go(d.keepTime)
-	d.loops.Go(d.keepReleasing)
-	d.loops.Go(d.keepLooking)
-	d.loops.Go(d.keepMembership)
+	d.store.OnScheduled(d.scheduled)
+	d.catalog.OnChange(d.follow)
+	for _, loop := range []func(){
+		d.keepTime, d.keepReleasing, d.keepInStep, d.keepLooking, d.keepNudging, d.keepListening,
+		d.keepMembership, d.keepReleasingOrphans, d.keepBacklogsBounded,
+	} {
+		d.loops.Go(loop)
+	}
+	signal(d.nudgeOut)
 	return d, nil
 }
 
+func (d *Dispatcher) follow(view *domains.View) {
+	d.partners.Retune(view)
+	d.replan(view, nil)
+	for _, added := range d.budget.rebalance(view.SharesOf(d.profile)) {
+		d.loops.Go(func() { d.claimFor(added) })
+	}
+	signal(d.nudgeIn) // work may now be this node's to take
+}
+
 // Mark is what this node answers to Partners.MarkAt.
-func (d *Dispatcher) Mark() uuid.UUID { return d.mark }
+func (d *Dispatcher) Mark() uuid.UUID { return d.store.Mark() }
 
 func (d *Dispatcher) nodeID() dehydration.NodeID { return dehydration.NodeID(d.node.Load()) }
 
-// hear passes news of a scheduled message to the instance's run, or else to the domain's claimer.
-func (d *Dispatcher) hear(news dehydration.Scheduled) {
-	if news.InstanceID == uuid.Nil || !d.runs.poke(news.InstanceID) {
-		d.budget.announce(news.Domain)
-	}
-}
+var errDraining = problem.New(problem.Unavailable, "node_draining", "this node is shutting down; send calls to another")
 
-var errDraining = problem.New(problem.Unavailable, "node_draining", "this node is shutting down; send the call again, to another node or after the restart")
-
-// Ready says why the node cannot accept messages, or nil if it can.
+// Ready says why messages should go to another node, or nil if they should not.
 func (d *Dispatcher) Ready() error {
 	if d.budget.isClosed() {
 		return errDraining
@@ -116,10 +129,12 @@ func (d *Dispatcher) Ready() error {
 // in the middle of a chain of calls still gets its reply.
 const finishGrace = 5 * time.Second
 
-// Drain refuses new messages, lets calls in flight finish, dehydrates every instance and leaves the
+// Drain takes no more work, lets calls in flight finish, dehydrates every instance and leaves the
 // cluster. Runs that outlast ctx are dropped as in a crash, and another node resumes them.
+// Messages are still accepted, also afterwards, for the other nodes or the next start.
 func (d *Dispatcher) Drain(ctx context.Context) {
 	idle := d.budget.close()
+	signal(d.renewNow)
 	handOver := time.AfterFunc(finishGrace, func() { d.handingOver.Store(true) })
 	defer handOver.Stop()
 	select {
@@ -127,12 +142,16 @@ func (d *Dispatcher) Drain(ctx context.Context) {
 	case <-ctx.Done():
 		slog.Warn("the drain ran out of time; calls still in flight will be repeated")
 	}
+	// Callers who wait here can still get their replies from the other nodes.
+	for d.HasPeers() && len(d.callers.messages()) > 0 && ctx.Err() == nil {
+		time.Sleep(surveyEvery / 10)
+	}
 	d.halt()
 	<-idle
 	d.loops.Wait()
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	if err := d.membership.Leave(leaving); err != nil {
+	if err := errors.Join(d.FlushFigures(leaving), d.membership.Leave(leaving), d.store.Nudge(leaving)); err != nil {
 		slog.Warn("could not sign off; the other nodes will notice by themselves", "error", err)
 	}
 }

@@ -33,6 +33,10 @@ func (r *run) handOver(call adapters.Call, to target) (engine.Cause, error) {
 	if err == nil {
 		err = a.route()
 	}
+	// A callee that its caller waits for has no place in any order: the caller may hold the same key.
+	if err == nil && !a.operation.Replies {
+		err = a.takePlace(r.d.catalog.Current().QueueOf(a.row.ProcessID))
+	}
 	failure := func(raise func(code, summary, detail string) *engine.Fault, cause any) (engine.Cause, error) {
 		summary := fmt.Sprintf("calling %s/%s: %v", to.domain, to.process, cause)
 		return engine.Answer{Call: call.ID, Fault: raise("", summary, "")}, nil

@@ -22,7 +22,7 @@ func (d *Dispatcher) Domains(ctx context.Context) ([]DomainLoad, error) {
 	if err != nil {
 		return nil, err
 	}
-	shares := d.catalog.Current().Shares
+	_, shares := d.catalog.Current().SharesOf(d.profile)
 	var loads []DomainLoad
 	for _, name := range slices.Sorted(maps.Keys(shares)) {
 		loads = append(loads, DomainLoad{name, shares[name], d.budget.inUse(name), scheduled[name]})
@@ -51,7 +51,8 @@ var (
 // Collectors are the metrics of the dispatcher and its store.
 func (d *Dispatcher) Collectors() []prometheus.Collector {
 	threads := prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
-		for domain, share := range d.catalog.Current().Shares {
+		_, shares := d.catalog.Current().SharesOf(d.profile)
+		for domain, share := range shares {
 			out <- prometheus.MustNewConstMetric(threadsMax, prometheus.GaugeValue, float64(share), domain)
 			out <- prometheus.MustNewConstMetric(threadsActive, prometheus.GaugeValue, float64(d.budget.inUse(domain)), domain)
 		}

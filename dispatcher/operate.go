@@ -174,7 +174,12 @@ func (d *Dispatcher) Resubmit(ctx context.Context, id uuid.UUID) (uuid.UUID, err
 	if err != nil {
 		return uuid.Nil, err
 	}
-	receipt, err := d.Accept(ctx, d.again(first, nil))
+	request := d.again(first, nil)
+	request.order = row.OrderKey
+	receipt, err := d.Accept(ctx, request)
+	if err == nil && first.OrderKey != uuid.Nil { // it has faulted, and so blocks its successors
+		err = d.store.TakePlace(ctx, first, receipt.MessageID)
+	}
 	return receipt.MessageID, err
 }
 

@@ -21,6 +21,9 @@ import (
 type run struct {
 	d          *Dispatcher
 	thread     *share // nil for an operator's action, which takes one step and hands over
+	process    int32
+	long       bool // it counts towards the long-running queues' half of the share
+	began      time.Time
 	registered []uuid.UUID
 	mail, stop chan struct{}
 
@@ -47,7 +50,7 @@ const eventsPerCheckpoint = 64
 var errLetGo = errors.New("the run was given up")
 
 func (d *Dispatcher) newRun(thread *share) *run {
-	return &run{d: d, thread: thread, mail: make(chan struct{}, 1), stop: make(chan struct{}, 1)}
+	return &run{d: d, thread: thread, began: time.Now(), mail: make(chan struct{}, 1), stop: make(chan struct{}, 1)}
 }
 
 func (r *run) register(id uuid.UUID, claimed bool) bool {
@@ -59,6 +62,7 @@ func (r *run) register(id uuid.UUID, claimed bool) bool {
 func (r *run) create(version *domains.Version, first *dehydration.Message) {
 	r.version = version
 	r.row = dehydration.Instance{ID: newID(), ProcessID: version.ProcessID, DeploymentID: version.DeploymentID}
+	r.row.OrderKey = first.OrderKey
 	r.inst = engine.NewInstance(r.row.ID)
 	r.draft.FirstMessage, r.draft.Vacant = first.ID, first.Keys
 	r.register(r.row.ID, true)
@@ -138,9 +142,7 @@ func (r *run) end() {
 	for _, id := range r.registered {
 		r.d.runs.remove(id, r)
 	}
-	if signalled(r.mail) {
-		r.d.budget.announce(r.thread.domain)
-	}
+	r.leaveQueue()
 	r.d.budget.give(r.thread, 1)
 }
 

@@ -1,7 +1,7 @@
 package dispatcher
 
 import (
-	"errors"
+	"cmp"
 	"log/slog"
 	"maps"
 	"slices"
@@ -13,45 +13,78 @@ import (
 
 const (
 	surveyEvery = 250 * time.Millisecond
-	renewEvery  = 500 * time.Millisecond
+	// nudgeGap is the least time between two nudges, sent or followed, so that load cannot multiply them.
+	nudgeGap = 5 * time.Millisecond
 )
 
 func (d *Dispatcher) every(period time.Duration, work func()) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
+	for work(); d.pause(period); {
 		work()
+	}
+}
+
+// pause reports whether the node still lives after it.
+func (d *Dispatcher) pause(period time.Duration) bool {
+	select {
+	case <-time.After(period):
+		return true
+	case <-d.life.Done():
+		return false
+	}
+}
+
+// keepInStep follows what the cluster shares besides work: settings, breakers and figures.
+func (d *Dispatcher) keepInStep() {
+	d.every(surveyEvery, func() {
+		d.report("reading the catalog", d.catalog.Refresh(d.life))
+		d.report("sharing breakers", d.shareBreakers(d.life))
+		d.report("storing figures", d.FlushFigures(d.life))
+	})
+}
+
+// keepLooking finds in the database whatever no signal of its own told this node of: scheduled
+// messages, timers, replies and other nodes. Their nudges only make it look sooner.
+func (d *Dispatcher) keepLooking() {
+	var lookedForWork time.Time
+	for {
+		// A profile may have the node look for work less often, or more.
+		period := d.catalog.Current().CheckEvery(d.profile, d.budget.isBusy())
+		forWork := time.Since(lookedForWork) >= period
+		if forWork {
+			lookedForWork = time.Now()
+		}
+		d.noteReach(d.survey(forWork))
+		d.pause(nudgeGap)
 		select {
-		case <-ticker.C:
+		case <-time.After(min(surveyEvery, cmp.Or(period, surveyEvery))):
+		case <-d.nudgeIn:
 		case <-d.life.Done():
 			return
 		}
 	}
 }
 
-// keepLooking finds in the database whatever no signal told this node of: changed settings,
-// scheduled messages, timers and replies.
-func (d *Dispatcher) keepLooking() {
-	d.every(surveyEvery, func() {
-		err := d.survey()
-		d.report("looking for work", err)
-		if problem.Is(err, problem.Unavailable) {
-			if d.unreachable.Swap(&err) == nil {
-				slog.Error("Postgres is out of reach; calls get 503 until it is back", "error", err)
-			}
-		} else if d.unreachable.Swap(nil) != nil {
-			slog.Info("Postgres is back")
+func (d *Dispatcher) noteReach(err error) {
+	d.report("looking for work", err)
+	if problem.Is(err, problem.Unavailable) {
+		if d.unreachable.Swap(&err) == nil {
+			slog.Error("Postgres is out of reach; calls get 503 until it is back", "error", err)
 		}
-	})
+	} else if d.unreachable.Swap(nil) != nil {
+		slog.Info("Postgres is back")
+	}
 }
 
-func (d *Dispatcher) survey() error {
-	d.report("reading the catalog", d.catalog.Refresh(d.life))
-	d.report("sharing breakers", d.shareBreakers(d.life))
-	found, err := d.store.Survey(d.life, d.nodeID(), slices.Collect(maps.Keys(d.catalog.Current().Shares)))
+func (d *Dispatcher) survey(forWork bool) error {
+	var processes []int32
+	if forWork {
+		processes = slices.Collect(maps.Keys(d.plan.Load().byProcess))
+	}
+	found, err := d.store.Survey(d.life, d.nodeID(), processes)
 	if err != nil {
 		return err
 	}
+	d.replan(nil, found.Nodes)
 	for _, news := range found.Scheduled {
 		d.hear(news)
 	}
@@ -59,62 +92,28 @@ func (d *Dispatcher) survey() error {
 	return d.fetchReplies(d.life, d.callers.messages())
 }
 
-// keepMembership shows that this node lives, and frees the claims that nobody is working on.
-func (d *Dispatcher) keepMembership() {
-	var unattended map[dehydration.Holding]bool
-	d.every(renewEvery, func() {
-		err := d.renew()
-		if err == nil {
-			unattended, err = d.releaseOrphans(unattended)
-		}
-		d.report("watching the cluster", err)
-	})
+// scheduled hears of this node's own commits, and passes the news on.
+func (d *Dispatcher) scheduled(news dehydration.Scheduled) {
+	d.hear(news)
+	d.nudge()
 }
 
-func (d *Dispatcher) renew() error {
-	node, err := d.membership.Renew(d.life)
-	if err != nil {
-		return err
+func (d *Dispatcher) nudge() {
+	if len(d.plan.Load().nodes) > 1 {
+		signal(d.nudgeOut)
 	}
-	if d.node.Swap(int32(node)) != int32(node) {
-		slog.Warn("this node was taken for dead, and has joined again")
-	}
-	dead, err := d.membership.RemoveDead(d.life)
-	for _, name := range dead {
-		slog.Warn("a node has died; its work will resume here or elsewhere", "node", name)
-		d.report("raising an alert", d.store.RaiseAlerts(d.life, dehydration.NodeLostAlert(name)))
-	}
-	return err
 }
 
-// releaseOrphans frees dead nodes' claims, and those of this node that no run has: a commit whose
-// outcome was lost leaves one. A claim just made has no run yet, so it must be seen twice.
-func (d *Dispatcher) releaseOrphans(unattended map[dehydration.Holding]bool) (map[dehydration.Holding]bool, error) {
-	node := d.nodeID()
-	holdings, err := d.store.Holdings(d.life, node)
-	var dropped, bereaved []dehydration.Holding
-	still := map[dehydration.Holding]bool{}
-	for _, h := range holdings {
-		switch {
-		case h.Owner != node:
-			bereaved = append(bereaved, h)
-		case d.runs.find(h.ID) != nil:
-		case unattended[h]:
-			dropped = append(dropped, h)
-		default:
-			still[h] = true
+func (d *Dispatcher) keepNudging() {
+	for d.pause(nudgeGap) {
+		select {
+		case <-d.nudgeOut:
+			d.report("nudging", d.store.Nudge(d.life))
+		case <-d.life.Done():
 		}
 	}
-	// The last attempt is counted by its own trial, and a claim that was only dropped has spent none.
-	countUpTo := max(1, d.catalog.Current().Recovery.MaxAttempts-1)
-	return still, errors.Join(err, d.release(bereaved, countUpTo), d.release(dropped, 0))
 }
 
-func (d *Dispatcher) release(holdings []dehydration.Holding, countUpTo int) error {
-	if len(holdings) == 0 {
-		return nil
-	}
-	now := time.Now()
-	defer d.alarm.set(now)
-	return d.store.Release(d.life, holdings, now, countUpTo)
+func (d *Dispatcher) keepListening() {
+	d.every(time.Second, func() { d.report("listening", d.store.AwaitNudges(d.life, func() { signal(d.nudgeIn) })) })
 }

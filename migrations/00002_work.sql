@@ -3,6 +3,9 @@
 create table node (
     id         int generated always as identity primary key,
     name       text not null,
+    profile    text not null,
+    state      text not null, -- as it says itself
+    drained    bool not null, -- as an operator says
     mark       uuid not null, -- by which another node knows that an address leads to this one
     started_at timestamptz not null default now(),
     seen_at    timestamptz not null default now()
@@ -14,6 +17,7 @@ create type instance_state as enum
 create table instance (
     id            uuid primary key, -- version 7, so it also orders by start time
     updated_at    timestamptz not null default now(),
+    claimed_at    timestamptz not null default now(), -- when its present run began
     wake_at       timestamptz,      -- when a dehydrated instance next needs a thread
     process_id    int not null,
     deployment_id int not null,
@@ -22,6 +26,7 @@ create table instance (
     owner         int,              -- the node that runs it
     refs          uuid[],           -- messages whose payloads the snapshot does not copy
     first_message uuid not null,
+    order_key     uuid,
     attempts      smallint not null default 0,    -- nodes that have died running it since it last got on
     halted        bool not null default false,    -- it is parked as a whole, and must not be run
     unrepeatable  bigint[],         -- its non-idempotent calls that may have left
@@ -83,7 +88,7 @@ create table instance_value (
     primary key (digest, instance_id)
 );
 
-create type message_state as enum ('scheduled', 'unmatched', 'active', 'handled', 'failed', 'aborted');
+create type message_state as enum ('scheduled', 'blocked', 'unmatched', 'active', 'handled', 'failed', 'aborted');
 create type message_kind as enum ('start', 'callback', 'wake', 'answer');
 create sequence message_turn;
 
@@ -105,6 +110,8 @@ create table message (
     partner_link  text not null default '',
     operation     text not null default '',
     keys          uuid[], -- most specific first
+    claimed_at    timestamptz,
+    order_key     uuid,   -- in an ordered queue, until its instance has ended well or it is given up
     lane          uuid,   -- a digest of its operation and keys
     caller        uuid,   -- the instance that sent it and waits for the reply, with its call and link
     call          bigint,
@@ -119,10 +126,21 @@ create table message (
     seeking uuid[] generated always as
         (case when state in ('scheduled', 'unmatched') and instance_id is null then keys end) stored
 ) with (autovacuum_vacuum_scale_factor = 0.02);
-create index message_open on message (state, domain, turn)
-    where state in ('scheduled', 'unmatched', 'active', 'failed');
+create index message_open on message (state, process_id, turn)
+    where state in ('scheduled', 'blocked', 'unmatched', 'active', 'failed');
+create index message_by_order on message (order_key, turn) where order_key is not null;
 create index message_by_instance on message (pending_for, held_lane, turn) where pending_for is not null;
 create index message_by_key on message using gin (seeking) with (fastupdate = off) where seeking is not null;
+
+create table queue_figures (
+    domain   text not null,
+    queue    text not null,
+    consumed bigint not null,
+    rejected bigint not null,
+    runs     bigint not null,
+    run_time interval not null,
+    primary key (domain, queue)
+) with (fillfactor = 50);
 
 create table idempotency (
     key        uuid primary key, -- a digest of the operation and the caller's key
@@ -148,6 +166,47 @@ create trigger answer_caller after update on message for each row
     when (new.caller is not null and (new.reply is not null or new.state = 'aborted')
         and (old.reply is null and old.state <> 'aborted' or new.call <> old.call))
     execute function answer_caller();
+
+-- Of the messages with one order key, all but the first are blocked. Whoever changes them holds the
+-- key's lock: a group commit takes it beforehand, with its others, in an order that cannot deadlock.
+-- +goose StatementBegin
+create function take_place() returns trigger language plpgsql as $$
+begin
+    if new.instance_id is not null then
+        new.order_key := null;
+    elsif exists (select from message where order_key = new.order_key) then
+        new.state := 'blocked';
+    end if;
+    return new;
+end $$;
+-- +goose StatementEnd
+create trigger take_place before insert on message for each row when (new.order_key is not null) execute function take_place();
+
+-- Takes a message out of its key's order. It gives the process of the message that may now run, if one may.
+-- +goose StatementBegin
+create function pass_order(done uuid) returns int language plpgsql as $$
+declare
+    key uuid := (select order_key from message where id = done);
+    process int;
+begin
+    perform pg_advisory_xact_lock(x'57656902'::int, (get_byte(uuid_send(key), 0) * 256 + get_byte(uuid_send(key), 1)) % 1024);
+    update message set order_key = null where id = done and order_key = key;
+    update message set state = 'scheduled'
+    where id = (select id from message where order_key = key order by turn limit 1) and state::text = 'blocked'
+    returning process_id into process;
+    return process;
+end $$;
+
+create function leave_order() returns trigger language plpgsql as $$
+begin
+    perform pass_order(new.id);
+    return null;
+end $$;
+-- +goose StatementEnd
+-- One that is aborted, or goes to an instance that is already there, will start none that could pass the order on.
+create trigger leave_order after update of state on message for each row
+    when (new.order_key is not null and (new.state = 'aborted' or new.state in ('scheduled', 'unmatched') and new.instance_id is not null))
+    execute function leave_order();
 
 -- The oldest instance that holds the first of the keys that any instance holds.
 -- +goose StatementBegin

@@ -1,0 +1,135 @@
+package dispatcher
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/domains"
+	"github.com/weir-engine/weir/problem"
+)
+
+// Standing is how things stand for one queue, by the rule that the nodes themselves go by.
+type Standing struct {
+	*domains.Queue
+	domains.Placement
+	dehydration.Load
+}
+
+// AtLimit reports whether the queue's slots are all taken.
+func (s Standing) AtLimit() bool { return s.MaxConcurrent > 0 && s.Executing >= s.MaxConcurrent }
+
+// Standings lists the queues of the given domains, or of all for nil. Queued is counted only if it is asked for.
+func (d *Dispatcher) Standings(ctx context.Context, in []string, withQueued bool) ([]Standing, error) {
+	if err := d.refreshPlan(ctx); err != nil {
+		return nil, err
+	}
+	var standings []Standing
+	var stored []*dehydration.Queue
+	p := d.plan.Load()
+	for _, domain := range slices.Sorted(maps.Keys(p.byDomain)) {
+		for _, s := range p.byDomain[domain] {
+			if in == nil || slices.Contains(in, domain) {
+				standings, stored = append(standings, Standing{Queue: s.Queue, Placement: s.placement}), append(stored, s.stored)
+			}
+		}
+	}
+	queuedMax := 0
+	if withQueued {
+		queuedMax = math.MaxInt
+	}
+	loads, err := d.store.Loads(ctx, stored, queuedMax)
+	for i, load := range loads {
+		standings[i].Load = load
+	}
+	return standings, err
+}
+
+// refreshPlan is for an operator, who expects to see at once what they have just changed.
+func (d *Dispatcher) refreshPlan(ctx context.Context) error {
+	if err := d.catalog.Refresh(ctx); err != nil {
+		return err
+	}
+	nodes, err := d.store.Nodes(ctx)
+	if err == nil {
+		d.replan(nil, nodes)
+	}
+	return err
+}
+
+// Purge aborts the start messages that wait in a queue, and says how many.
+func (d *Dispatcher) Purge(ctx context.Context, q *domains.Queue, note string) (int64, error) {
+	return d.store.Purge(ctx, storedQueue(q), note)
+}
+
+// Drained reports whether all that a queue had before a time has left it.
+func (d *Dispatcher) Drained(ctx context.Context, q *domains.Queue, before time.Time) (bool, error) {
+	return d.store.Drained(ctx, storedQueue(q), before)
+}
+
+func queueFull(q *domains.Queue) error {
+	return problem.New(problem.Overloaded, "queue_full",
+		"queue %s of domain %s has its limit of %d messages executing or queued; send this again later, or raise its maxQueued", q.Name, q.Domain, q.Capacity())
+}
+
+// A tally is the figures that this node has yet to add to its queues' totals.
+type tally struct {
+	mu      sync.Mutex
+	byQueue map[[2]string]*dehydration.Figures
+}
+
+func (t *tally) add(more dehydration.Figures) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	name := [2]string{more.Domain, more.Queue}
+	f := t.byQueue[name]
+	if f == nil {
+		if f = (&dehydration.Figures{Domain: more.Domain, Queue: more.Queue}); t.byQueue == nil {
+			t.byQueue = map[[2]string]*dehydration.Figures{}
+		}
+		t.byQueue[name] = f
+	}
+	f.Consumed, f.Rejected, f.Runs, f.RunTime = f.Consumed+more.Consumed, f.Rejected+more.Rejected, f.Runs+more.Runs, f.RunTime+more.RunTime
+}
+
+// FlushFigures adds this node's tally to the queues' totals. If that fails, the tally is lost:
+// it may have been stored, and these are only statistics.
+func (d *Dispatcher) FlushFigures(ctx context.Context) error {
+	d.flushing.Lock()
+	defer d.flushing.Unlock()
+	d.tally.mu.Lock()
+	var figures []dehydration.Figures
+	for _, f := range d.tally.byQueue {
+		figures = append(figures, *f)
+	}
+	clear(d.tally.byQueue)
+	d.tally.mu.Unlock()
+	if figures == nil {
+		return nil
+	}
+	return d.store.AddFigures(ctx, figures)
+}
+
+// backlogCheckEvery is how often a queue with no limit of its own is measured against its capacity.
+// That is so large that to count it for each message would cost more than the message.
+const backlogCheckEvery = 10 * time.Second
+
+func (d *Dispatcher) keepBacklogsBounded() {
+	d.every(backlogCheckEvery, func() {
+		full := map[string]bool{}
+		for domain, stations := range d.plan.Load().byDomain {
+			for _, s := range stations {
+				if !s.Limited() && len(s.ProcessIDs) > 0 {
+					loads, err := d.store.Loads(d.life, []*dehydration.Queue{s.stored}, s.stored.Capacity)
+					d.report("measuring a backlog", err)
+					full[domain] = loads[0].Queued >= s.stored.Capacity
+				}
+			}
+		}
+		d.overflowing.Store(&full)
+	})
+}
