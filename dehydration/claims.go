@@ -22,7 +22,8 @@ type ClaimRequest struct {
 	Queue     *Queue
 	Part      Part
 	Limit     int
-	Recovered bool // only what operators have moved to the front
+	Recovered bool  // only what operators have moved to the front
+	Revision  int64 // unless 0, of the catalog that gave Queue and Part; nothing is claimed if there is a later one
 }
 
 // Part is which of a queue's messages a node takes. The zero value is all.
@@ -36,7 +37,8 @@ type Part struct {
 // A message for an instance is not claimed itself: the instance is, and its run reads the inbox.
 // One for a suspended instance is only put out of the way.
 const claimWork = `
-	with room as (select case when $5 = 0 then $4::int else greatest(0, least($4, $5 - ` + executing + `)) end n),
+	with room as (select case when $12::bigint between 1 and (select revision - 1 from cluster where only_row) then 0
+		when $5 = 0 then $4::int else greatest(0, least($4, $5 - ` + executing + `)) end n),
 	picked as (
 		select m.* from unnest($1::int[]) process, lateral (
 			select id, instance_id, turn from message m
@@ -73,7 +75,7 @@ func (s *Store) Claim(ctx context.Context, r ClaimRequest) (claims []Claim, more
 		turnsBelow = 0
 	}
 	batch.Queue(claimWork, r.Queue.ProcessIDs, r.Queue.Timeout, r.Node, r.Limit, r.Queue.MaxConcurrent, turnsBelow,
-		r.Part.OlderThan, r.Part.From, r.Part.To, r.Part.Of, r.Part.StealAfter,
+		r.Part.OlderThan, r.Part.From, r.Part.To, r.Part.Of, r.Part.StealAfter, r.Revision,
 	).Query(func(rows pgx.Rows) error {
 		for ; rows.Next(); picked++ {
 			var resumed bool

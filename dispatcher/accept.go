@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/domains"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/problem"
@@ -145,7 +146,7 @@ func (d *Dispatcher) admit(a *arrival) error {
 	counted := dehydration.Figures{Domain: queue.Domain, Queue: queue.Name}
 	err := dehydration.ErrFull
 	if !starts || queue.Limited() || !(*d.overflowing.Load())[queue.Domain] {
-		if err = d.deliverNow(a, d.plan.Load().byProcess[a.row.ProcessID]); errors.Is(err, errMustQueue) {
+		if err = d.deliverNow(a, queue); errors.Is(err, errMustQueue) {
 			err = d.store.Commit(write)
 		}
 	}
@@ -168,8 +169,9 @@ var errMustQueue = errors.New("the message cannot run now")
 
 // deliverNow is the fast path. The engine is pure, so it can step before anything is stored, and
 // then message and instance are each written once.
-func (d *Dispatcher) deliverNow(a *arrival, s *station) error {
-	if s == nil || !s.direct || d.pressured.Load() {
+func (d *Dispatcher) deliverNow(a *arrival, queue *domains.Queue) error {
+	// The plan follows the catalog by a moment, in which it may not know of the queue's limits.
+	if s := d.plan.Load().byProcess[a.row.ProcessID]; s == nil || s.Queue != queue || !s.direct || d.pressured.Load() {
 		return errMustQueue
 	}
 	thread := d.budget.take(a.row.Domain)

@@ -37,12 +37,13 @@ func (d *Dispatcher) claimFor(s *share) {
 
 // claim starts up to n runs from one line.
 func (d *Dispatcher) claim(s *share, line string, n int) (started int, more bool) {
-	request := dehydration.ClaimRequest{Node: d.nodeID(), Limit: n}
+	p := d.plan.Load()
+	request := dehydration.ClaimRequest{Node: d.nodeID(), Limit: n, Revision: p.view.Revision}
 	var long bool
 	if line == frontLine {
 		request.Queue, request.Recovered = &dehydration.Queue{}, true
 	}
-	for _, station := range d.plan.Load().byDomain[s.domain] {
+	for _, station := range p.byDomain[s.domain] {
 		if line == frontLine && station.recovers {
 			request.Queue.ProcessIDs = append(request.Queue.ProcessIDs, station.ProcessIDs...)
 		} else if line == station.Name && station.taker != nil {
