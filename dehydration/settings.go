@@ -10,6 +10,7 @@ import (
 type Catalog struct {
 	Revision    int64
 	Settings    []byte // JSON; nil if they were never changed
+	QueueStates []byte // JSON
 	Processes   []ProcessName
 	Deployments []Deployment // undeleted, newest first
 	Tokens      []Token
@@ -27,8 +28,8 @@ func (s *Store) Catalog(ctx context.Context) (c Catalog, err error) {
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	err = pgx.BeginTxFunc(ctx, s.pool, snapshot, func(tx pgx.Tx) error {
 		var batch pgx.Batch
-		batch.Queue(`select revision, settings from cluster`).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&c.Revision, &c.Settings) })
+		batch.Queue(`select revision, settings, queue_states from cluster`).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&c.Revision, &c.Settings, &c.QueueStates) })
 		batch.Queue(`select id, domain, name from process order by id`).Query(collectInto(&c.Processes))
 		batch.Queue(selectDeployments + `where state <> 'deleted' order by id desc`).Query(collectInto(&c.Deployments))
 		batch.Queue(`select name, hash, role, domains, created_at from token order by name collate "C"`).Query(collectInto(&c.Tokens))
@@ -47,9 +48,9 @@ func collectInto[T any](into *[]T) func(pgx.Rows) error {
 
 // CatalogChange is a transaction that has the catalog to itself.
 type CatalogChange struct {
-	// Settings and ConfigDigest are as the change found them.
-	Settings, ConfigDigest []byte
-	tx                     pgx.Tx
+	// These begin as the change found them.
+	Settings, QueueStates, ConfigDigest []byte
+	tx                                  pgx.Tx
 }
 
 // ChangeCatalog runs change while no other node can, and commits unless it fails.
@@ -60,8 +61,8 @@ func (s *Store) ChangeCatalog(ctx context.Context, change func(*CatalogChange) e
 			return err
 		}
 		c := &CatalogChange{tx: tx}
-		err := tx.QueryRow(ctx, `update cluster set revision = revision + 1 returning settings, config_digest`).
-			Scan(&c.Settings, &c.ConfigDigest)
+		err := tx.QueryRow(ctx, `update cluster set revision = revision + 1 returning settings, queue_states, config_digest`).
+			Scan(&c.Settings, &c.QueueStates, &c.ConfigDigest)
 		if err != nil {
 			return err
 		}
@@ -69,9 +70,9 @@ func (s *Store) ChangeCatalog(ctx context.Context, change func(*CatalogChange) e
 	}))
 }
 
-// SaveSettings replaces the settings. A nil configDigest keeps the stored one.
-func (c *CatalogChange) SaveSettings(ctx context.Context, settings, configDigest []byte) error {
-	_, err := c.tx.Exec(ctx, `update cluster set settings = $1, config_digest = coalesce($2, config_digest)`,
-		string(settings), configDigest)
+// SaveSettings stores Settings and QueueStates. A nil configDigest keeps the stored one.
+func (c *CatalogChange) SaveSettings(ctx context.Context, configDigest []byte) error {
+	_, err := c.tx.Exec(ctx, `update cluster set settings = $1, queue_states = $2, config_digest = coalesce($3, config_digest)`,
+		string(c.Settings), string(c.QueueStates), configDigest)
 	return failed("saving the settings", err)
 }

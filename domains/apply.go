@@ -19,21 +19,31 @@ import (
 // errRollBack ends a change that has nothing to commit.
 var errRollBack = errors.New("nothing to commit")
 
-// Apply replaces the cluster's settings with a weir.yaml's, all or nothing, and gives the difference.
-// A dry run is refused for the same reasons, and changes nothing.
-func (c *Catalog) Apply(ctx context.Context, file string, data []byte, dryRun bool) ([]Change, error) {
+// Apply replaces the cluster's settings with a weir.yaml's, all or nothing. It gives the difference,
+// and the Warnings for the live nodes. A dry run gives the same, or the same refusal, and changes nothing.
+func (c *Catalog) Apply(ctx context.Context, file string, data []byte, dryRun bool) (changes []Change, warnings []string, err error) {
 	settings, err := ParseSettings(file, data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var changes []Change
+	nodes, err := c.store.Nodes(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	err = c.Change(ctx, func(tx *dehydration.CatalogChange) error {
-		if changes, err = replaceSettings(ctx, tx, settings, nil); err == nil && dryRun {
+		if changes, err = replaceSettings(ctx, tx, settings, nil); err != nil {
+			return err
+		}
+		view, err := settingsView(tx)
+		if err != nil {
+			return err
+		}
+		if warnings = view.Warnings(nodes); dryRun {
 			return errRollBack
 		}
-		return err
+		return nil
 	})
-	return changes, err
+	return changes, warnings, err
 }
 
 // ApplyIfChanged is Apply for a node's start. It does nothing if this is the file that it applied
@@ -72,9 +82,25 @@ func (c *Catalog) SetBudget(ctx context.Context, budget Budget) error {
 			domains[name] = domain
 		}
 		settings.ReceiverThreads, settings.Domains = budget.ReceiverThreads, domains
+		if err := settings.checkProfiledDomains(); err != nil {
+			return err
+		}
 		_, err = replaceSettings(ctx, tx, settings, nil)
 		return err
 	})
+}
+
+// checkProfiledDomains keeps a budget from leaving settings that could not be applied again.
+func (s Settings) checkProfiledDomains() error {
+	for _, name := range slices.Sorted(maps.Keys(s.Profiles)) {
+		for _, queue := range s.Profiles[name].Queues {
+			if domain, _, _ := strings.Cut(queue, "/"); s.checkDomain(domain) != nil {
+				return problem.New(problem.Conflict, "domain_in_use",
+					"this leaves out domain %s, which profile %s serves; keep the domain, with 0 threads if you like, or change the profile first", domain, name)
+			}
+		}
+	}
+	return nil
 }
 
 // replaceSettings is the only writer of the settings, so the stored shares always sum to the budget.
@@ -94,11 +120,18 @@ func replaceSettings(ctx context.Context, tx *dehydration.CatalogChange, next Se
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(next)
+	states, err := storedQueueStates(tx.QueueStates)
 	if err != nil {
 		return nil, err
 	}
-	return difference(previous, next), tx.SaveSettings(ctx, encoded, digest)
+	states.follow(previous, next)
+	if tx.QueueStates, err = json.Marshal(states); err != nil {
+		return nil, err
+	}
+	if tx.Settings, err = json.Marshal(next); err != nil {
+		return nil, err
+	}
+	return difference(previous, next), tx.SaveSettings(ctx, digest)
 }
 
 // credential matches the settings whose values often are one. Differences end up in logs.
@@ -134,10 +167,18 @@ func difference(previous, next Settings) []Change {
 func (s Settings) flatten() map[string]flatValue {
 	var tree any
 	encoded, _ := json.Marshal(s) // strings and numbers always encode, and decode again
-	_ = json.Unmarshal(encoded, &tree)
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber() // or a million is shown as 1e+06
+	_ = decoder.Decode(&tree)
 	flat := map[string]flatValue{}
 	var walk func(path string, value any)
 	walk = func(path string, value any) {
+		if windows, list := value.([]any); list && strings.HasSuffix(path, ".pause") {
+			for i, window := range windows {
+				walk(fmt.Sprintf("%s.%d", path, i+1), window)
+			}
+			return
+		}
 		members, nested := value.(map[string]any)
 		for key, member := range members {
 			walk(strings.TrimPrefix(path+"."+key, "."), member)

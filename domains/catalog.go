@@ -91,6 +91,7 @@ func (c *Catalog) refresh(ctx context.Context) error {
 		}
 		view.add(deployment, bundle)
 	}
+	view.fillQueues()
 	c.current.Store(view)
 	for _, listen := range c.listeners {
 		listen(view)

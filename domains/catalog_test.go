@@ -120,7 +120,7 @@ func TestEndpointLayers(t *testing.T) {
 	deploy(t, c, "", zipped(t, "o.bpel", source("Order", addressed), descriptorFile,
 		"processes: {Order: {audit: minimal, partners: {stock: {url: 'http://127.0.0.1:1/bundle', timeout: 5s, headers: {a: '1', b: '2'}}}}}"))
 	equal(t, process(t, c, "Order").Active.AuditPayloads, false)
-	changes, err := c.Apply(t.Context(), "w", []byte("domains: {default: {partners: {Order/stock: {url: 'http://127.0.0.1:1/site', headers: {B: '3'}}}}}"), false)
+	changes, _, err := c.Apply(t.Context(), "w", []byte("domains: {default: {partners: {Order/stock: {url: 'http://127.0.0.1:1/site', headers: {B: '3'}}}}}"), false)
 	must(t, err)
 	equal(t, changes[0].String(), "domains.default.partners.Order/stock.headers.B: (none) -> (hidden)")
 	equal(t, endpoint(), Endpoint{URL: "http://127.0.0.1:1/site", ByAdmin: true, Timeout: 5 * time.Second, Headers: map[string]string{"A": "1", "B": "3"}})
@@ -134,7 +134,7 @@ func TestApplyAndBudget(t *testing.T) {
 	t.Parallel()
 	ctx, c := t.Context(), openCatalog(t)
 	file := []byte("receiverThreads: 40\ndomains: {default: {}, orders: {dspMaxThreads: 30}}\n")
-	changes, err := c.Apply(ctx, "w", file, true)
+	changes, _, err := c.Apply(ctx, "w", file, true)
 	must(t, err)
 	equal(t, changes, []Change{
 		{"domains.default.dspMaxThreads", "auto (256)", "auto (10)"}, {"domains.orders.dspMaxThreads", "", "30"}, {"receiverThreads", "256", "40"},
@@ -156,7 +156,7 @@ func TestApplyAndBudget(t *testing.T) {
 	deploy(t, c, "", single("Order"))
 	before := c.Current()
 	refusal(t, c.SetBudget(ctx, Budget{8, map[string]int{"orders": 8}}), "domain_in_use", "default/Order")
-	_, err = c.Apply(ctx, "w", []byte("domains: {orders: {}}"), true)
+	_, _, err = c.Apply(ctx, "w", []byte("domains: {orders: {}}"), true)
 	refusal(t, err, "domain_in_use")
 	refusal(t, c.SetBudget(ctx, Budget{8, map[string]int{"default": 9}}), "budget_mismatch")
 	refusal(t, c.SetBudget(ctx, Budget{8, map[string]int{"default": 9, "x": -1}}), "bad_budget")

@@ -15,6 +15,7 @@ const descriptorFile = "deploy.yaml"
 type descriptor map[string]processOptions
 
 type processOptions struct {
+	group        string
 	minimalAudit bool
 	partners     map[string]Partner // by partner link
 }
@@ -42,6 +43,7 @@ func readDescriptor(data []byte, compiled compile.Result) (descriptor, []problem
 // readProcessOptions checks partners against process, unless that is nil.
 func readProcessOptions(s setting, process *model.Process) (options processOptions) {
 	s.read(fields{
+		"group": func(s setting) { options.group = s.name("group") },
 		"audit": func(s setting) {
 			level, ok := s.text()
 			if options.minimalAudit = level == "minimal"; ok && level != "full" && !options.minimalAudit {
@@ -59,7 +61,7 @@ func readProcessOptions(s setting, process *model.Process) (options processOptio
 				options.partners[partner.key] = readPartner(partner)
 			}
 		},
-	}, "group", "keepClosed")
+	}, "keepClosed")
 	return options
 }
 

@@ -52,7 +52,7 @@ func compileStored(view *View, stored dehydration.Deployment, upload Upload) (ve
 		options := checked.descriptor[compiled.Name]
 		versions[id] = &Version{
 			ProcessID: id, DeploymentID: stored.ID, Domain: stored.Domain, Deployment: stored.Name, Number: stored.Version,
-			Model: compiled, AuditPayloads: !options.minimalAudit, partners: options.partners, reach: upload.Reach, policies: checked.Policies,
+			Model: compiled, Group: options.group, AuditPayloads: !options.minimalAudit, partners: options.partners, reach: upload.Reach, policies: checked.Policies,
 		}
 	}
 	return versions, nil

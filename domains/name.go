@@ -9,7 +9,7 @@ import (
 
 var nameSyntax = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._-]{0,127}$`)
 
-// CheckName refuses a name that could not stand in a URL's path. what is "domain", "deployment" or "token".
+// CheckName refuses a name that could not stand in a URL's path. what is the kind of thing, such as "domain".
 func CheckName(what, name string) error {
 	if nameSyntax.MatchString(name) {
 		return nil

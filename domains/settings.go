@@ -26,17 +26,19 @@ const auto keyword = "auto"
 
 // Settings are the cluster's, as weir.yaml gives them. They are stored as this JSON.
 type Settings struct {
-	ReceiverThreads int                       `json:"receiverThreads"`
-	Domains         map[string]DomainSettings `json:"domains"`
-	Recovery        RecoverySettings          `json:"recovery"`
-	Alerts          AlertSettings             `json:"alerts"`
+	ReceiverThreads int                        `json:"receiverThreads"`
+	Domains         map[string]DomainSettings  `json:"domains"`
+	Profiles        map[string]ProfileSettings `json:"profiles,omitempty"`
+	Recovery        RecoverySettings           `json:"recovery"`
+	Alerts          AlertSettings              `json:"alerts"`
 }
 
 // DomainSettings are one domain's part of weir.yaml.
 type DomainSettings struct {
-	DspMaxThreads *int               `json:"dspMaxThreads"`      // nil is auto
-	Partners      map[string]Partner `json:"partners,omitempty"` // by "Process/link"
-	AllowOrigins  []string           `json:"allowOrigins,omitempty"`
+	DspMaxThreads *int                     `json:"dspMaxThreads"` // nil is auto
+	Queues        map[string]QueueSettings `json:"queues,omitempty"`
+	Partners      map[string]Partner       `json:"partners,omitempty"` // by "Process/link"
+	AllowOrigins  []string                 `json:"allowOrigins,omitempty"`
 }
 
 // RecoverySettings say when work counts as stuck, and how long a message waits for its instance.
@@ -84,7 +86,9 @@ func ParseSettings(file string, data []byte) (Settings, error) {
 		s.number(into, least, threadsMax, alternative)
 		summable = summable && *into >= 0
 	}
+	profiles := setting{file: root.file}
 	root.read(fields{
+		"profiles":        func(s setting) { profiles = s },
 		"receiverThreads": func(s setting) { term(s, &settings.ReceiverThreads, 1, "") },
 		"domains": func(s setting) {
 			sumLine = s.line
@@ -100,8 +104,9 @@ func ParseSettings(file string, data []byte) (Settings, error) {
 			})
 		},
 		"alerts": func(s setting) { readAlerts(s, &settings.Alerts) },
-	}, "profiles", "retention")
+	}, "retention")
 	settings = settings.withADomain()
+	readProfiles(profiles, &settings)
 	if summable {
 		if _, refusal := settings.shares(); refusal != nil {
 			root.file.report(sumLine, refusal.Code, "%s", refusal.Detail)
@@ -114,9 +119,7 @@ func ParseSettings(file string, data []byte) (Settings, error) {
 }
 
 func readDomain(s setting, readThreads func(s setting, into *int, least int, alternative string)) (d DomainSettings) {
-	if err := CheckName("domain", s.key); err != nil {
-		s.report("bad_name", "%v", err)
-	}
+	s.checkKeyNames("domain")
 	s.read(fields{
 		"dspMaxThreads": func(s setting) {
 			if s.value == nil || keyword(s.value.GetToken().Value) != auto {
@@ -134,7 +137,8 @@ func readDomain(s setting, readThreads func(s setting, into *int, least int, alt
 			}
 		},
 		"allowOrigins": func(s setting) { d.AllowOrigins = readOrigins(s) },
-	}, "queues")
+		"queues":       func(s setting) { d.Queues = readQueues(s) },
+	})
 	return d
 }
 
@@ -155,10 +159,14 @@ func (s Settings) YAML() ([]byte, error) {
 	quoted := yaml.CustomMarshaler(func(text string) ([]byte, error) { return strconv.AppendQuote(nil, text), nil })
 	return yaml.MarshalWithOptions(s, yaml.CustomMarshaler(func(d DomainSettings) ([]byte, error) {
 		return yaml.MarshalWithOptions(struct {
-			DspMaxThreads any                `json:"dspMaxThreads"`
-			Partners      map[string]Partner `json:"partners,omitempty"`
-			AllowOrigins  []string           `json:"allowOrigins,omitempty"`
-		}{d.share(), d.Partners, d.AllowOrigins}, quoted)
+			DspMaxThreads any                      `json:"dspMaxThreads"`
+			Queues        map[string]QueueSettings `json:"queues,omitempty"`
+			Partners      map[string]Partner       `json:"partners,omitempty"`
+			AllowOrigins  []string                 `json:"allowOrigins,omitempty"`
+		}{d.share(), d.Queues, d.Partners, d.AllowOrigins}, quoted)
+	}), yaml.CustomMarshaler(func(p ProfileSettings) ([]byte, error) {
+		type plain ProfileSettings
+		return yaml.MarshalWithOptions(plain(p), quoted)
 	}), yaml.CustomMarshaler(func(a AlertSettings) ([]byte, error) {
 		type plain AlertSettings
 		return yaml.MarshalWithOptions(plain(a), quoted)

@@ -32,6 +32,11 @@ type View struct {
 	partners      map[partnerName]Partner
 	policies      map[string]domainPolicies   // by domain
 	chains        map[int32]faultpolicy.Chain // by deployment id
+
+	queues         map[qualifiedName]*Queue
+	queuesByDomain map[string][]*Queue
+	profiles       map[string]*profile
+	removedProfile *profile // serves nothing
 }
 
 type qualifiedName struct{ domain, name string }
@@ -45,7 +50,8 @@ type Process struct {
 	Active       *Version   // nil if retired, deleted, or left out of the active version
 	Versions     []*Version // undeleted, newest first
 
-	unloadable error // why the current version is not among Versions, if it is not
+	queue      *Queue // nil if its domain is gone
+	unloadable error  // why the current version is not among Versions, if it is not
 }
 
 // Version is one process as one version of a deployment has it.
@@ -54,6 +60,7 @@ type Version struct {
 	Domain, Deployment      string
 	Number                  int
 	Model                   *model.Process
+	Group                   string // from deploy.yaml; it may choose the queue
 	AuditPayloads           bool
 
 	partners map[string]Partner // from deploy.yaml
@@ -99,6 +106,7 @@ func newView(stored dehydration.Catalog) (*View, error) {
 		processes: map[qualifiedName]*Process{}, processesByID: map[int32]*Process{},
 		deployments: map[qualifiedName]*Deployment{}, loaded: map[int32]*loadedBundle{}, partners: map[partnerName]Partner{},
 		policies: policiesByDomain(stored.FaultFiles), chains: map[int32]faultpolicy.Chain{},
+		queues: map[qualifiedName]*Queue{}, queuesByDomain: map[string][]*Queue{}, profiles: map[string]*profile{},
 	}
 	v.Recovery.StuckAfter = time.Duration(settings.Recovery.StuckAfter)
 	v.Recovery.UnmatchedFor = time.Duration(settings.Recovery.UnmatchedFor)
@@ -113,7 +121,16 @@ func newView(stored dehydration.Catalog) (*View, error) {
 		process := &Process{ID: p.ID, Domain: p.Domain, Name: p.Name}
 		v.processes[qualifiedName{p.Domain, p.Name}], v.processesByID[p.ID] = process, process
 	}
-	return v, nil
+	states, err := storedQueueStates(stored.QueueStates)
+	if err != nil {
+		return nil, err
+	}
+	return v, cmp.Or(v.addQueues(states), v.addProfiles())
+}
+
+// settingsView is a view of a change's settings and queues, with nothing deployed.
+func settingsView(tx *dehydration.CatalogChange) (*View, error) {
+	return newView(dehydration.Catalog{Settings: tx.Settings, QueueStates: tx.QueueStates})
 }
 
 // add takes a deployment's versions newest first, while the view is being built.

@@ -239,6 +239,14 @@ func (s setting) items() (items []setting) {
 	return items
 }
 
+// oneOrMore is items, but takes a lone value for a list of one.
+func (s setting) oneOrMore() []setting {
+	if _, list := s.value.(*ast.SequenceNode); list || s.value == nil {
+		return s.items()
+	}
+	return []setting{s}
+}
+
 // fields has a reader for each key that a mapping may hold.
 type fields map[string]func(setting)
 
@@ -262,6 +270,22 @@ func (s setting) text() (string, bool) {
 		return "", false
 	}
 	return s.value.GetToken().Value, true
+}
+
+// name is a value that names a thing of the given kind.
+func (s setting) name(what string) string {
+	text, ok := s.text()
+	if ok {
+		s.key = text
+		s.checkKeyNames(what)
+	}
+	return text
+}
+
+func (s setting) checkKeyNames(what string) {
+	if err := CheckName(what, s.key); err != nil {
+		s.report("bad_name", "%v", err)
+	}
 }
 
 func (s setting) number(into *int, least, most int, alternative string) {

@@ -5,6 +5,7 @@ create table cluster (
     only_row      boolean primary key default true check (only_row),
     revision      bigint not null default 1,
     settings      jsonb, -- null until they are first changed
+    queue_states  json not null default '{}', -- of the queues that are suspended, or being deleted
     config_digest bytea  -- of the file that `serve --config` last applied
 );
 insert into cluster default values;
