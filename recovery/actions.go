@@ -36,9 +36,13 @@ func (s *Service) Act(ctx context.Context, id string, order Order) (Acted, error
 	if err := order.Action.check(problem.NotFound); err != nil {
 		return Acted{}, err
 	}
-	found, err := s.find(ctx, id)
+	v, err := s.survey(ctx)
+	if err != nil {
+		return Acted{}, err
+	}
+	found, err := s.find(ctx, v, id)
 	if err == nil {
-		err = s.allow(found, order)
+		err = v.allow(found, order)
 	}
 	if err != nil {
 		return Acted{}, err
@@ -54,7 +58,7 @@ func (a Action) check(refusal problem.Kind) error {
 }
 
 // allow refuses what can be seen to be impossible without changing anything.
-func (s *Service) allow(found stuck, order Order) error {
+func (v *survey) allow(found stuck, order Order) error {
 	isCall := found.activity != 0
 	takesPayload := order.Action == Recover || isCall && (order.Action == Retry || order.Action == Continue)
 	switch {
@@ -66,8 +70,8 @@ func (s *Service) allow(found stuck, order Order) error {
 	case len(order.Variables) > 0 && (!isCall || order.Action == Abort):
 		return problem.New(problem.Invalid, "variables_unused",
 			"%s would not use variables here; they go only with retry, continue, rethrow or replay on a call", order.Action)
-	case found.message != nil && order.Action != Abort && s.catalog.Current().Shares[found.Domain] == 0:
-		return problem.New(problem.Conflict, "no_threads", "recovery never goes past the budget: %s", noThreads(found.Domain))
+	case found.message != nil && order.Action != Abort && !v.hasThreads[found.Domain]:
+		return problem.New(problem.Conflict, "no_threads", "recovery never goes past the budget: %s", v.whyNoThreads(found.Domain))
 	}
 	return nil
 }
@@ -152,7 +156,7 @@ func (s *Service) reroute(ctx context.Context, m *dehydration.Message, edited *e
 	case now == nil || now.State != dehydration.MessageUnmatched:
 		return "", nil
 	case edited == nil:
-		return "", problem.New(problem.Conflict, "still_unmatched", "it still matches nothing: %s. Recover it with an edited payload, or abort it", explain(now, 0))
+		return "", problem.New(problem.Conflict, "still_unmatched", "it still matches nothing: %s. Recover it with an edited payload, or abort it", whyUnmatched(now))
 	}
-	return "the new payload is stored, but it still matches nothing: " + explain(now, 0), nil
+	return "the new payload is stored, but it still matches nothing: " + whyUnmatched(now), nil
 }

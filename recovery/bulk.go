@@ -87,9 +87,10 @@ func (s *Service) StartBulk(ctx context.Context, author string, within []string,
 	if err == nil {
 		err = request.validate(f)
 	}
-	if err == nil {
-		err = s.catalog.Refresh(ctx)
+	if err != nil {
+		return BulkJob{}, err
 	}
+	v, err := s.survey(ctx)
 	if err != nil {
 		return BulkJob{}, err
 	}
@@ -97,9 +98,8 @@ func (s *Service) StartBulk(ctx context.Context, author string, within []string,
 	if row.Request, err = json.Marshal(request); err != nil {
 		return BulkJob{}, fmt.Errorf("encoding a bulk request: %w", err)
 	}
-	lines, _ := s.lines(f)
-	processes := s.catalog.Current().ProcessIDs(f.Domains, f.Process)
-	created, err := s.store.CreateBulk(ctx, row, lines, processes, s.parkedQuery(f, processes))
+	lines, _ := v.lines(f)
+	created, err := s.store.CreateBulk(ctx, row, lines, v.parkedQuery(f))
 	if err != nil {
 		return BulkJob{}, err
 	}

@@ -103,6 +103,10 @@ func (s *Service) keepLease(ctx context.Context, id uuid.UUID, run int) (release
 
 // workBatch gives the job as it is afterwards, or nil if this run is not to go on.
 func (s *Service) workBatch(ctx context.Context, b *dehydration.Bulk, request BulkRequest, size int) (*dehydration.Bulk, error) {
+	v, err := s.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
 	items, err := s.store.BeginBatch(ctx, b, size)
 	if err != nil {
 		return nil, err
@@ -115,7 +119,7 @@ func (s *Service) workBatch(ctx context.Context, b *dehydration.Bulk, request Bu
 	group.SetLimit(actionsAtOnce)
 	for i, first := range items {
 		if lane := lanes[first.Lane]; lane[0] == &items[i] {
-			group.Go(func() error { return s.workLane(ctx, b, request, lane) })
+			group.Go(func() error { return s.workLane(ctx, v, b, request, lane) })
 		}
 	}
 	if err := group.Wait(); err != nil {
@@ -128,9 +132,9 @@ func (s *Service) workBatch(ctx context.Context, b *dehydration.Bulk, request Bu
 }
 
 // workLane fills in the items' outcomes. It fails only if Postgres is away, and the job is then resumed.
-func (s *Service) workLane(ctx context.Context, b *dehydration.Bulk, request BulkRequest, lane []*dehydration.BulkItem) error {
+func (s *Service) workLane(ctx context.Context, v *survey, b *dehydration.Bulk, request BulkRequest, lane []*dehydration.BulkItem) error {
 	for _, item := range lane {
-		outcome, detail, err := s.workItem(ctx, b, request, item)
+		outcome, detail, err := s.workItem(ctx, v, b, request, item)
 		refusal, known := errors.AsType[*problem.Problem](err)
 		switch {
 		case err == nil:
@@ -153,17 +157,17 @@ func movedOn(err error) bool {
 	return errors.Is(err, dispatcher.ErrNotStuck) || problem.Is(err, problem.NotFound)
 }
 
-func (s *Service) workItem(ctx context.Context, b *dehydration.Bulk, request BulkRequest, item *dehydration.BulkItem) (Outcome, string, error) {
+func (s *Service) workItem(ctx context.Context, v *survey, b *dehydration.Bulk, request BulkRequest, item *dehydration.BulkItem) (Outcome, string, error) {
 	order := Order{Action: request.Action, Note: strings.TrimSpace(request.Note + " " + markOf(b))}
-	found, err := s.find(ctx, item.ID)
-	if wanted := request.Filter.Reason; err == nil && (found.stamp() != item.Stamp || wanted != "" && found.Reason != wanted) {
+	found, err := s.find(ctx, v, item.ID)
+	if wanted := request.Filter.Reason; err == nil && (found.stamp() != item.Stamp || wanted != "" && !found.Reason.alike(wanted)) {
 		err = dispatcher.ErrNotStuck
 	}
 	if interrupted := item.N <= b.Begun; interrupted && !request.DryRun && movedOn(err) {
 		return s.retrace(ctx, b, request.Action, item)
 	}
 	if err == nil {
-		err = s.allow(found, order)
+		err = v.allow(found, order)
 	}
 	switch {
 	case err != nil:

@@ -31,7 +31,7 @@ func (found stuck) stamp() int64 {
 }
 
 // find gives dispatcher.ErrNotStuck for work that exists and has moved on.
-func (s *Service) find(ctx context.Context, id string) (stuck, error) {
+func (s *Service) find(ctx context.Context, v *survey, id string) (stuck, error) {
 	if instance, activity, ok := parseActivityID(id); ok {
 		parked, err := s.store.Parked(ctx, instance, activity)
 		switch {
@@ -51,7 +51,7 @@ func (s *Service) find(ctx context.Context, id string) (stuck, error) {
 	case !listable(m.State, m.Errand()):
 		return stuck{}, dispatcher.ErrNotStuck
 	}
-	return stuck{Item: s.messageItem(m), message: m}, nil
+	return stuck{Item: s.messageItem(v, m), message: m}, nil
 }
 
 // whyGone tells an item that has moved on from one that never was.
@@ -117,7 +117,14 @@ func (s *Service) open(ctx context.Context, found stuck) (c content, err error) 
 
 // Item shows one item, however young it is.
 func (s *Service) Item(ctx context.Context, id string) (ItemDetail, error) {
-	found, err := s.find(ctx, id)
+	v, err := s.survey(ctx)
+	if err != nil {
+		return ItemDetail{}, err
+	}
+	found, err := s.find(ctx, v, id)
+	if err == nil && found.message != nil {
+		err = s.namePredecessor(ctx, found.message, &found.Item)
+	}
 	if err != nil {
 		return ItemDetail{}, err
 	}

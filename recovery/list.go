@@ -80,23 +80,20 @@ func (f Filter) cutoff(usualAge time.Duration) time.Time {
 }
 
 // lines turns the filter into the lines of the message table that it selects, with their reasons.
-func (s *Service) lines(f Filter) (lines []dehydration.Line, reasons []Reason) {
-	view := s.catalog.Current()
-	for domain, threads := range view.Shares {
-		if f.Domains != nil && !slices.Contains(f.Domains, domain) {
-			continue
-		}
+func (v *survey) lines(f Filter) (lines []dehydration.Line, reasons []Reason) {
+	for _, process := range v.view.ProcessIDs(f.Domains, f.Process) {
 		for _, kind := range Kinds {
 			for _, state := range stuckStates {
-				d := diagnose(state, dehydration.Errand(kind), threads)
-				if !listable(state, dehydration.Errand(kind)) || f.Kind != "" && f.Kind != kind || f.Reason != "" && f.Reason != d.reason {
+				errand := dehydration.Errand(kind)
+				d := diagnose(state, errand, v.standingOf(process))
+				if !listable(state, errand) || f.Kind != "" && f.Kind != kind || f.Reason != "" && f.Reason != d.reason {
 					continue
 				}
 				var age time.Duration
 				if d.mayMove {
-					age = view.Recovery.StuckAfter
+					age = v.view.Recovery.StuckAfter
 				}
-				lines = append(lines, dehydration.Line{Domain: domain, State: state, Errand: dehydration.Errand(kind), AcceptedBefore: f.cutoff(age)})
+				lines = append(lines, dehydration.Line{ProcessID: process, State: state, Errand: errand, AcceptedBefore: f.cutoff(age)})
 				reasons = append(reasons, d.reason)
 			}
 		}
@@ -105,41 +102,43 @@ func (s *Service) lines(f Filter) (lines []dehydration.Line, reasons []Reason) {
 }
 
 // parkedQuery is the filter's share of the parked activities.
-func (s *Service) parkedQuery(f Filter, processes []int32) dehydration.ParkedQuery {
-	if f.Kind != "" && f.Kind != KindActivity {
-		processes = nil
+func (v *survey) parkedQuery(f Filter) dehydration.ParkedQuery {
+	query := dehydration.ParkedQuery{Reason: string(f.Reason), ParkedBefore: f.cutoff(0), HeldBefore: f.cutoff(v.view.Recovery.StuckAfter)}
+	if f.Kind == "" || f.Kind == KindActivity {
+		query.ProcessIDs = v.view.ProcessIDs(f.Domains, f.Process)
 	}
-	return dehydration.ParkedQuery{
-		ProcessIDs: processes, Reason: string(f.Reason), ParkedBefore: f.cutoff(0), HeldBefore: f.cutoff(s.catalog.Current().Recovery.StuckAfter),
-	}
+	return query
 }
 
 // List gives stuck messages in the order in which they would run, then parked activities. The
 // cursor is a message's turn, or an activity's id.
 func (s *Service) List(ctx context.Context, f Filter, p Paging) (Page[Item], error) {
-	if err := s.catalog.Refresh(ctx); err != nil {
+	v, err := s.survey(ctx)
+	if err != nil {
 		return Page[Item]{}, err
 	}
-	processes := s.catalog.Current().ProcessIDs(f.Domains, f.Process)
-	parked := s.parkedQuery(f, processes)
+	parked := v.parkedQuery(f)
 	var items []Item
 	var cursors []string
 	var pastMessages bool
 	if parked.AfterInstance, parked.AfterActivity, pastMessages = parseActivityID(p.After); !pastMessages {
 		turn := int64(math.MinInt64)
-		var err error
 		if p.After != "" {
 			if turn, err = strconv.ParseInt(p.After, 10, 64); err != nil {
 				return Page[Item]{}, p.badCursor()
 			}
 		}
-		lines, _ := s.lines(f)
-		messages, err := s.store.Waiting(ctx, lines, processes, turn, p.limit()+1)
+		lines, _ := v.lines(f)
+		messages, err := s.store.Waiting(ctx, lines, turn, p.limit()+1)
 		if err != nil {
 			return Page[Item]{}, err
 		}
 		for _, m := range messages {
-			items, cursors = append(items, s.messageItem(m)), append(cursors, strconv.FormatInt(m.Turn, 10))
+			item := s.messageItem(v, m)
+			if err := s.namePredecessor(ctx, m, &item); err != nil {
+				return Page[Item]{}, err
+			}
+			items, cursors = append(items, item), append(cursors, strconv.FormatInt(m.Turn, 10))
 		}
 	}
 	if room := p.limit() + 1 - len(items); room > 0 {

@@ -22,6 +22,9 @@ func (s *Service) Message(ctx context.Context, id string) (Message, error) {
 		ID: row.ID.String(), Domain: row.Domain, Process: s.processName(row.ProcessID), Operation: row.Operation,
 		State: row.State, AcceptedAt: row.AcceptedAt, InstanceID: optional(row.InstanceID), Note: row.Note,
 	}
+	if m.State == dehydration.MessageBlocked {
+		m.State = dehydration.MessageScheduled
+	}
 	if row.Reply == nil {
 		return m, nil
 	}

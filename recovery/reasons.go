@@ -2,9 +2,6 @@ package recovery
 
 import (
 	"fmt"
-	"slices"
-
-	"github.com/google/uuid"
 
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
@@ -67,6 +64,8 @@ func advise(reason Reason) (safe bool, words string) {
 		return true, "A retry is safe, as nothing of the failed step was kept, but it will fail again until the cause is mended."
 	case HumanIntervention:
 		return true, "A retry is safe: it repeats the call with the same Idempotency-Key. With an edited payload it is a new request, with a new key."
+	case BlockedByPredecessor:
+		return false, "It has not run yet, but to recover it runs it out of its order, ahead of a predecessor that has not ended well."
 	case BreakerOpen, PartnerBusy:
 		return true, "A retry is safe, but not needed: the call is made by itself as soon as the partner can take it."
 	default:
@@ -89,77 +88,6 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{Recover, Retry, Continue, Rethrow, Replay, Abort}
-
-// A diagnosis is why the messages of one state, errand and domain have not run.
-type diagnosis struct {
-	reason Reason
-	// mayMove is whether they can still run with no operator. If so, they are listed only with age.
-	mayMove bool
-}
-
-// stuckStates are those in which nothing is working on a message.
-var stuckStates = []dehydration.MessageState{dehydration.MessageScheduled, dehydration.MessageUnmatched, dehydration.MessageFailed}
-
-// listable leaves out Weir's own messages that wait for a suspended instance.
-func listable(state dehydration.MessageState, errand dehydration.Errand) bool {
-	return slices.Contains(stuckStates, state) && (state != dehydration.MessageUnmatched || errand != dehydration.ErrandWake)
-}
-
-// diagnose is the one rule behind the list, its filters, its counts and each item.
-func diagnose(state dehydration.MessageState, errand dehydration.Errand, threads int) diagnosis {
-	switch {
-	case state == dehydration.MessageFailed:
-		return diagnosis{AttemptsExhausted, false}
-	case state == dehydration.MessageUnmatched:
-		return diagnosis{NoMatchingInstance, true}
-	case errand == dehydration.ErrandWake:
-		return diagnosis{TimerOverdue, threads > 0}
-	case threads == 0:
-		return diagnosis{NoThreads, false}
-	}
-	return diagnosis{ThreadsBusy, true}
-}
-
-func (s *Service) messageItem(m *dehydration.Message) Item {
-	threads := s.catalog.Current().Shares[m.Domain]
-	item := Item{
-		ID: m.ID.String(), Kind: Kind(m.Errand()), Domain: m.Domain, Process: s.processName(m.ProcessID),
-		Operation: m.Operation, MessageID: m.ID.String(), InstanceID: optional(m.InstanceID), Since: m.AcceptedAt,
-		Reason: diagnose(m.State, m.Errand(), threads).reason, Detail: explain(m, threads),
-	}
-	hurry := Recover
-	if m.Kind.Own() {
-		item.MessageID, hurry = "", Retry
-	}
-	if m.State != dehydration.MessageScheduled || !m.Recovered() {
-		item.Actions = append(item.Actions, hurry)
-	}
-	item.Actions = append(item.Actions, Abort)
-	return item
-}
-
-func explain(m *dehydration.Message, threads int) string {
-	switch {
-	case m.State == dehydration.MessageFailed:
-		return "it could not start its instance: " + m.Note
-	case m.State == dehydration.MessageUnmatched && m.InstanceID == uuid.Nil:
-		return "no open instance has its correlation values; it is delivered as soon as one does"
-	case m.State == dehydration.MessageUnmatched:
-		return fmt.Sprintf("instance %s has its correlation values, but is suspended or not at a receive for %q; it is delivered when the instance gets there",
-			m.InstanceID, m.Operation)
-	case threads == 0:
-		return noThreads(m.Domain)
-	case m.Recovered():
-		return fmt.Sprintf("it has been recovered, and runs as soon as one of the %d threads of domain %s is free", threads, m.Domain)
-	}
-	return fmt.Sprintf("all %d threads of domain %s are busy; it runs in its turn, or next if you recover it. "+
-		"If this is usual, give the domain a larger share of the budget", threads, m.Domain)
-}
-
-func noThreads(domain string) string {
-	return fmt.Sprintf("domain %s has dspMaxThreads 0, so nothing in it can run; give it a share of the budget "+
-		"(PUT /api/v1/budget, or weir domains rebalance), and its work starts by itself", domain)
-}
 
 func (s *Service) parkedItem(a dehydration.ParkedActivity) Item {
 	item := Item{

@@ -25,11 +25,11 @@ type Permission uint8
 const (
 	Discover     Permission = iota // see processes and their operations, and follow a message
 	Invoke                         // send messages
-	Inspect                        // see deployments, domains, instances and recovery
-	Operate                        // act on instances and on what is stuck
-	Deploy                         // change deployments, and read their bundles
-	WatchCluster                   // see the budget and the metrics
-	Administer                     // change the budget; see and change settings and tokens
+	Inspect                        // see deployments, domains, queues, instances and recovery
+	Operate                        // act on instances, on queues and on what is stuck
+	Deploy                         // change deployments and queues, and read bundles
+	WatchCluster                   // see the budget, the nodes and the metrics
+	Administer                     // change the budget; act on nodes; see and change settings and tokens
 )
 
 var grants = [...]struct {

@@ -21,8 +21,9 @@ type Domain struct {
 
 // Applied is the difference that a weir.yaml made, or would make.
 type Applied struct {
-	DryRun  bool             `json:"dryRun"`
-	Changes []domains.Change `json:"changes"`
+	DryRun   bool             `json:"dryRun"`
+	Changes  []domains.Change `json:"changes"`
+	Warnings []string         `json:"warnings" doc:"Such as a queue that no node serves"`
 }
 
 type budgetInput struct{ Body domains.Budget }
@@ -93,6 +94,6 @@ func (s *server) applySettings(c call, in *applyInput) (Applied, error) {
 			return Applied{}, problem.New(problem.Malformed, "bad_charset", "the body cannot be read as %q: %v", charset, err)
 		}
 	}
-	changes, err := s.Catalog.Apply(c, in.File, data, in.DryRun)
-	return Applied{DryRun: in.DryRun, Changes: changes}, err
+	changes, warnings, err := s.Catalog.Apply(c, in.File, data, in.DryRun)
+	return Applied{DryRun: in.DryRun, Changes: changes, Warnings: warnings}, err
 }

@@ -58,10 +58,11 @@ const shop = `<process name="Shop" targetNamespace="urn:test" xmlns:t="urn:test"
 
 // node is a whole node behind a test server, as one token sees it.
 type node struct {
-	t       testing.TB
-	handler http.Handler
-	server  *httptest.Server
-	token   string
+	t        testing.TB
+	handler  http.Handler
+	server   *httptest.Server
+	token    string
+	stopping chan struct{}
 }
 
 func must[T any](value T, err error) T {
@@ -81,8 +82,9 @@ func startNode(t testing.TB, databaseURL string) node {
 		ByBinding: map[model.Binding]adapters.Adapter{model.REST: restadapter.Adapter{Client: transport.New()}},
 	}}))
 	t.Cleanup(func() { work.Drain(context.Background()) })
-	n := node{t: t, token: adminToken, handler: rest.New(rest.Config{
-		Catalog: catalog, Dispatcher: work, Recovery: recovery.New(store, catalog, work), Auth: auth.New(catalog, adminToken), Version: "test",
+	stopping := make(chan struct{})
+	n := node{t: t, token: adminToken, stopping: stopping, handler: rest.New(rest.Config{
+		Catalog: catalog, Dispatcher: work, Recovery: recovery.New(store, catalog, work), Auth: auth.New(catalog, adminToken), Version: "test", Stopping: stopping,
 	})}
 	n.server = httptest.NewServer(n.handler)
 	t.Cleanup(n.server.Close)
@@ -108,6 +110,7 @@ type answer struct {
 	request string
 	status  int
 	header  http.Header
+	closes  bool
 	body    string
 }
 
@@ -135,7 +138,7 @@ func (n node) send(request string, body io.Reader, headers ...string) answer {
 		n.t.Fatal(err)
 	}
 	defer response.Body.Close()
-	a := answer{n.t, request, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	a := answer{n.t, request, response.StatusCode, response.Header, response.Close, string(must(io.ReadAll(response.Body)))}
 	if a.status >= 400 && (a.header.Get("Content-Type") != "application/problem+json" || a.text("code") == "" || a.text("detail") == "") {
 		n.t.Errorf("%s: not a problem: %s %s", request, a.header.Get("Content-Type"), a.body)
 	}

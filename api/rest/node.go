@@ -13,6 +13,7 @@ import (
 
 	"github.com/weir-engine/weir/adapters"
 	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/problem"
 )
 
 // Health answers a probe.
@@ -22,7 +23,7 @@ type Health struct {
 
 func (s *server) addNodeRoutes() {
 	s.addProbe("healthz", "Say that the node is alive", func() error { return nil })
-	s.addProbe("readyz", "Say whether the node can accept messages", s.Dispatcher.Ready)
+	s.addProbe("readyz", "Say whether to send the node messages", s.ready)
 
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -42,6 +43,29 @@ func (s *server) addNodeRoutes() {
 			answer(c, http.StatusOK, formatJSON, data)
 		}
 	})
+}
+
+func (config Config) isStopping() bool {
+	select {
+	case <-config.Stopping:
+		return true
+	default:
+		return false
+	}
+}
+
+func (config Config) ready() error {
+	if config.isStopping() {
+		return problem.New(problem.Unavailable, "node_draining", "this node is stopping; send calls to another")
+	}
+	return config.Dispatcher.Ready()
+}
+
+// closeIfStopping makes callers connect anew, so that a load balancer can give them another node.
+func (config Config) closeIfStopping(c *gin.Context) {
+	if config.isStopping() {
+		c.Header("Connection", "close")
+	}
 }
 
 // addProbe adds a route that needs no token.

@@ -25,6 +25,9 @@ import (
 // MessageIDHeader names the message that a reply answers.
 const MessageIDHeader = "Weir-Message-Id"
 
+// OrderKeyHeader gives a message its key in an ordered queue.
+const OrderKeyHeader = "Weir-Order-Key"
+
 const (
 	messageBytesMax = 16 << 20
 	waitDefault     = 30 * time.Second
@@ -60,10 +63,12 @@ func (s *server) addOperationRoute() {
 		{In: "path", Name: "operation", Required: true, Schema: text},
 		{In: "query", Name: "partnerLink", Schema: text, Description: "Picks between links that share the operation's name"},
 		{In: "header", Name: "Idempotency-Key", Schema: text, Description: "For 24 hours a repeat gets the first answer, and starts nothing"},
+		{In: "header", Name: OrderKeyHeader, Schema: text, Description: "In an ordered queue, messages with one key run one at a time"},
 		{In: "header", Name: "Prefer", Schema: text, Description: "wait=SECONDS, for a reply: 30 by default, at most 300"},
 	}
 	op.Responses["200"].Description = "The reply"
 	op.Responses["202"] = s.response("A one-way message is committed", mediaJSON, reflect.TypeFor[Accepted]())
+	op.Responses["429"] = s.response("The queue is full; see Retry-After", mediaProblem, reflect.TypeFor[Problem]())
 	op.Responses["500"] = s.response("A fault", mediaProblem, reflect.TypeFor[Problem]())
 	op.Responses["504"] = s.response("The message is committed, and no reply came in time", mediaProblem, reflect.TypeFor[Problem]())
 	s.addPlain(&op, s.guard(r.need, &op, func(c *gin.Context) {
@@ -87,7 +92,7 @@ func (s *server) invoke(c *gin.Context) error {
 	}
 	request := dispatcher.Request{
 		Domain: c.Param("domain"), Process: c.Param("process"), Operation: c.Param("operation"),
-		JSON: sent == formatJSON, IdempotencyKey: c.GetHeader("Idempotency-Key"), Wait: wait,
+		JSON: sent == formatJSON, IdempotencyKey: c.GetHeader("Idempotency-Key"), OrderKey: c.GetHeader(OrderKeyHeader), Wait: wait,
 		Decode: func(p *model.Process, op *model.Operation) (*engine.Message, error) {
 			return decode(payload.Inbound(p, op).Request(), body, sent, charset)
 		},

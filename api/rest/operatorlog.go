@@ -86,6 +86,8 @@ func summarise(deed *recovery.Deed, answer any) (changed bool) {
 	switch a := answer.(type) {
 	case Done:
 		deed.Detail = a.Detail
+	case Purged:
+		deed.Detail = fmt.Sprintf("aborted %d messages", a.Purged)
 	case domains.Deployed:
 		deed.Detail = fmt.Sprintf("%s, version %d", a.Name, a.Version)
 	case domains.Budget:

@@ -26,6 +26,8 @@ type Config struct {
 	Recovery   *recovery.Service
 	Auth       *auth.Authority
 	Version    string
+	// Stopping is closed when the node begins to stop. Callers are then still served, but steered away.
+	Stopping <-chan struct{}
 }
 
 type server struct {
@@ -49,6 +51,7 @@ func New(config Config) *gin.Engine {
 	router.Use(gin.CustomRecoveryWithWriter(nil, func(c *gin.Context, cause any) {
 		fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 	}))
+	router.Use(config.closeIfStopping)
 	router.NoRoute(func(c *gin.Context) {
 		fail(c, newProblem(http.StatusNotFound, "unknown_route", "nothing is at %.200q; /openapi.json lists the routes", c.Request.URL.Path))
 	})
@@ -68,6 +71,8 @@ func New(config Config) *gin.Engine {
 	s.addBulkRoutes()
 	s.addOperatorLogRoute()
 	s.addBreakerRoutes()
+	s.addQueueRoutes()
+	s.addMemberRoutes()
 	s.addClusterRoutes()
 	s.addTokenRoutes()
 	return router

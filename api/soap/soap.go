@@ -108,7 +108,7 @@ func (x *exchange) call() error {
 	receipt, err := x.Dispatcher.Accept(x.gin.Request.Context(), dispatcher.Request{
 		Domain: x.gin.Param("domain"), Process: served.process.Name, PartnerLink: served.link.Name, Operation: op.Name,
 		Decode:         func(*model.Process, *model.Operation) (*engine.Message, error) { return message, nil },
-		IdempotencyKey: x.gin.GetHeader("Idempotency-Key"), Wait: wait,
+		IdempotencyKey: x.gin.GetHeader("Idempotency-Key"), OrderKey: x.gin.GetHeader(rest.OrderKeyHeader), Wait: wait,
 	})
 	if err != nil {
 		return err

@@ -25,6 +25,7 @@ func newApplyCommand(s *session) *cobra.Command {
 			for _, change := range applied.Changes {
 				s.say("%s", change)
 			}
+			s.warn(applied.Warnings)
 			switch {
 			case len(applied.Changes) == 0:
 				s.say("The settings are as the file has them already.")

@@ -47,6 +47,7 @@ func newDemoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&options.listen, "listen", listenDefault, "address to listen on")
+	plainHTTPFlag(cmd, &options)
 	return cmd
 }
 

@@ -23,7 +23,7 @@ import (
 const followEvery = 200 * time.Millisecond
 
 func newInvokeCommand(s *session) *cobra.Command {
-	var domain, data, contentType, key string
+	var domain, data, contentType, key, orderKey string
 	var wait bool
 	q := query{}
 	cmd := verb("invoke PROCESS OPERATION", "Send a message", 2, func(args []string) error {
@@ -32,7 +32,10 @@ func newInvokeCommand(s *session) *cobra.Command {
 			return err
 		}
 		request := q.of(invokeRequest(domain, args[0], args[1], body))
-		request.Header = map[string]string{"Content-Type": cmp.Or(contentType, "application/"+string(payload.FormatOf(body))), "Idempotency-Key": key}
+		request.Header = map[string]string{
+			"Content-Type":    cmp.Or(contentType, "application/"+string(payload.FormatOf(body))),
+			"Idempotency-Key": key, rest.OrderKeyHeader: orderKey,
+		}
 		return s.invoke(request, wait)
 	})
 	flags := cmd.Flags()
@@ -40,6 +43,7 @@ func newInvokeCommand(s *session) *cobra.Command {
 	flags.BoolVar(&wait, "wait", false, "follow the instance to its end")
 	flags.StringVar(&contentType, "content-type", "", "as in application/json;charset=windows-1252 (default: XML if the body begins with <, else JSON)")
 	flags.StringVar(&key, "idempotency-key", "", "makes it safe to send the message again")
+	flags.StringVar(&orderKey, "order-key", "", "in an ordered queue, messages with one key run one at a time")
 	q.flag(cmd, "partner-link", "partnerLink", "picks between links that share the operation's name")
 	return domainFlag(cmd, &domain)
 }

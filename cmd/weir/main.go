@@ -38,7 +38,7 @@ func newRootCommand() *cobra.Command {
 	for _, newCommand := range []func(*session) *cobra.Command{
 		newDeployCommand, newInvokeCommand, newApplyCommand, newPoliciesCommand, newDeploymentsCommand, newProcessesCommand,
 		newInstancesCommand, newMessagesCommand, newRecoveryCommand, newOperatorLogCommand,
-		newBreakersCommand, newDomainsCommand, newTokensCommand,
+		newBreakersCommand, newDomainsCommand, newQueuesCommand, newNodesCommand, newTokensCommand,
 	} {
 		root.AddCommand(withSession(newCommand))
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -31,17 +30,13 @@ import (
 	"github.com/weir-engine/weir/recovery/alerts"
 )
 
-const (
-	// drainTimeout lets a call with the default time-out finish.
-	drainTimeout = 35 * time.Second
-	// stopTimeout is for what is left after the drain: answers on their way out, and River's jobs.
-	stopTimeout = 5 * time.Second
-)
-
 type nodeOptions struct {
 	listen, databaseURL, dataDir, config, name string
+	profile                                    string
 	tlsCert, tlsKey, publicURL, secretsDir     string
 	token                                      string // the admin's; if empty, the data folder's
+	allowPlainHTTP                             bool
+	memoryLimit                                byteSize
 }
 
 // runNode serves until ctx ends, and then drains. ready, if not nil, is called once the node
@@ -79,25 +74,24 @@ func runNode(ctx context.Context, options nodeOptions, ready func(url string) er
 		slog.Info("the admin token is in " + auth.TokenFile(options.dataDir))
 	}
 
-	n, err := assemble(ctx, options, settings, publicURL)
+	n, err := assemble(ctx, options, listener, settings, publicURL)
 	if err != nil {
 		return err
 	}
 	defer n.stop()
-	served := make(chan error, 1)
-	go func() { served <- n.server.Serve(listener) }()
+	serving, stopServing := context.WithCancelCause(ctx)
+	defer stopServing(nil)
+	go func() { stopServing(n.server.Serve(listener)) }()
 	slog.Info("listening on "+url, "node", options.name, "version", version())
 	if ready != nil {
 		if err := ready(url); err != nil {
 			return err
 		}
 	}
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-served:
+	if err := newWatermark(options.memoryLimit, n.dispatcher.SetPressured).watch(serving); err != nil || ctx.Err() != nil {
 		return err
 	}
+	return context.Cause(serving)
 }
 
 // identify gives the node's name, and the address that it tells partners to call back.
@@ -129,34 +123,21 @@ func readSettings(file string) ([]byte, error) {
 	return data, err
 }
 
-func listen(options nodeOptions) (listener net.Listener, url string, err error) {
-	var secure *tls.Config
-	if options.tlsCert != "" || options.tlsKey != "" {
-		certificate, err := tls.LoadX509KeyPair(options.tlsCert, options.tlsKey)
-		if err != nil {
-			return nil, "", fmt.Errorf("reading --tls-cert and --tls-key, which go together: %w", err)
-		}
-		secure = &tls.Config{Certificates: []tls.Certificate{certificate}}
-	}
-	if listener, err = net.Listen("tcp", options.listen); err != nil {
-		return nil, "", fmt.Errorf("%w; choose another address with --listen", err)
-	}
-	if secure != nil {
-		return tls.NewListener(listener, secure), "https://" + listener.Addr().String(), nil
-	}
-	return listener, "http://" + listener.Addr().String(), nil
-}
-
 // A node is Weir's parts, wired together and running.
 type node struct {
 	store      *dehydration.Store
 	dispatcher *dispatcher.Dispatcher
 	jobs       interface{ StopAndCancel(context.Context) error }
 	server     http.Server
+	listener   net.Listener
+	stopping   chan struct{}
 }
 
-func assemble(ctx context.Context, options nodeOptions, settings []byte, publicURL string) (_ *node, err error) {
-	n := &node{server: http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute}}
+func assemble(ctx context.Context, options nodeOptions, listener net.Listener, settings []byte, publicURL string) (_ *node, err error) {
+	n := &node{
+		listener: listener, stopping: make(chan struct{}),
+		server: http.Server{ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute},
+	}
 	if n.store, err = dehydration.Open(ctx, options.databaseURL); err != nil {
 		return nil, err
 	}
@@ -178,10 +159,13 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte, publicU
 			slog.Info("applied " + change.String())
 		}
 	}
+	if err := catalog.Current().CheckProfile(options.profile); err != nil {
+		return nil, err
+	}
 	partners := newAdapters()
 	partners.Secrets.Dir = options.secretsDir
 	n.dispatcher, err = dispatcher.Start(ctx, dispatcher.Config{
-		Node: options.name, URL: options.publicURL, Store: n.store, Catalog: catalog, Partners: partners,
+		Node: options.name, Profile: options.profile, URL: options.publicURL, Store: n.store, Catalog: catalog, Partners: partners,
 	})
 	if err != nil {
 		return nil, err
@@ -200,32 +184,11 @@ func assemble(ctx context.Context, options nodeOptions, settings []byte, publicU
 	}
 	n.jobs = jobs
 	go operator.ResumeBulks(ctx)
+	go operator.RemoveDrainedQueues(ctx)
 	go herald.Run(ctx)
 	authority := auth.New(catalog, options.token)
-	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version()})
+	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version(), Stopping: n.stopping})
 	soap.Mount(router, soap.Config{Catalog: catalog, Dispatcher: n.dispatcher, Auth: authority, PublicURL: publicURL})
 	n.server.Handler = router
 	return n, nil
-}
-
-// stop keeps the listener open during the drain, so that callers get a 503 that says why.
-func (n *node) stop() {
-	if n.dispatcher != nil {
-		slog.Info("draining")
-		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
-		defer cancel()
-		n.dispatcher.Drain(ctx)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-	defer cancel()
-	if n.server.Shutdown(ctx) != nil {
-		n.server.Close()
-	}
-	if n.jobs != nil {
-		if err := n.jobs.StopAndCancel(ctx); err != nil {
-			slog.Warn("River's jobs did not stop in time, and will be run again", "error", err)
-			return // they hold connections, for which Close would wait
-		}
-	}
-	n.store.Close()
 }

@@ -23,6 +23,9 @@ Every flag is also an environment variable: --database-url is WEIR_DATABASE_URL.
 WEIR_TOKEN is an admin token; without it, the first start makes one in the data folder.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("memory-limit") {
+				options.memoryLimit = defaultMemoryLimit()
+			}
 			if err := fillFromEnvironment(cmd.LocalNonPersistentFlags()); err != nil {
 				return err
 			}
@@ -37,10 +40,17 @@ WEIR_TOKEN is an admin token; without it, the first start makes one in the data 
 	flags.StringVar(&options.config, "config", "", "weir.yaml, applied if it has changed since the last start")
 	flags.StringVar(&options.secretsDir, "secrets-dir", "", "folder of secrets: DOMAIN/NAME for a domain's, NAME for the node's own")
 	flags.StringVar(&options.name, "node", "", "the node's name (default: host and port)")
+	flags.StringVar(&options.profile, "profile", "", "one of the settings' profiles (default: the cluster's budget, and every queue)")
 	flags.StringVar(&options.publicURL, "public-url", "", "where partners and callers reach the cluster (default: this node's own address)")
 	flags.StringVar(&options.tlsCert, "tls-cert", "", "PEM certificate, to serve HTTPS")
 	flags.StringVar(&options.tlsKey, "tls-key", "", "PEM private key of the certificate")
+	plainHTTPFlag(cmd, &options)
+	flags.Var(&options.memoryLimit, "memory-limit", "over it the node takes no work, and after 30 s exits; 0 for none (default: 80% of the cgroup's limit)")
 	return cmd
+}
+
+func plainHTTPFlag(cmd *cobra.Command, options *nodeOptions) {
+	cmd.Flags().BoolVar(&options.allowPlainHTTP, "allow-plain-http", false, "serve without TLS on an address other than loopback")
 }
 
 // fillFromEnvironment sets each flag that was not given from its WEIR_ variable.
