@@ -20,12 +20,23 @@ domains:
   idle: {dspMaxThreads: 0}
   orders:
     dspMaxThreads: 30
+    queues:
+      Invoice:
+      SystemDefault: {timeout: 1m}
+      "007": {maxQueued: 0, maxInMemory: 5, persistent: false, longRunning: true, orderKey: "concat(@id, ': #', \"\t\")"}
     partners:
       Order/stock: &stock
         url: https://stock.example.com/v1
         timeout: 90s
         headers: {x-api-version: 1.10, X-Note: "a: b # c", X-Flag: "true", X-Null: "null"}
       Order/billing: {<<: *stock, timeout: 1d12h}
+profiles:
+  plain:
+  front: {queues: []}
+  portal: {receiverThreads: 3, queues: [orders/Invoice, küche], pickupItemsOlderThan: 30m, checkWhenActive: 5s, checkWhenInactive: 10m}
+  night:
+    {weight: 5, defer: unordered, failover: {group: "null", priority: 2, share: true},
+     pause: [{days: [Saturday, sun], from: 22:00, to: "6:00", zone: Europe/Oslo}, {days: mon-wed}]}
 recovery: {stuckAfter: 0, unmatchedFor: 2d, maxAttempts: 5}
 `
 
@@ -79,7 +90,7 @@ domains:
   a/b: {dspMaxThreads: -1}
   orders:
     dspMaxThreads: many
-    queues: {}
+    queue: {}
     allowOrigins: [example.com/x]
     partners:
       stock: {url: stock.example.com}
@@ -88,15 +99,15 @@ domains:
         breaker: {failures: 0}
         headers: {Host: x, "a b": c, X-Key: "${secret:a/b}", X-Two: "a\nb"}
   orders: {}
-profiles: {}
+profiles: []
 retention: {}
 recovery: {maxAttempts: 0, stuckAfter: [1], unmatchedFor: 0s}
 `))
 	equal(t, places(refusal(t, err, "invalid_settings", `w:1: w has no key "recieverThreads"`, "receiverThreads")), []string{
-		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 not_supported", "w:7 bad_value",
+		"w:1 unknown_key", "w:3 bad_name", "w:3 bad_value", "w:5 bad_value", "w:6 unknown_key", "w:7 bad_value",
 		"w:9 bad_name", "w:9 bad_value", "w:11 bad_value", "w:12 bad_value",
 		"w:13 bad_value", "w:13 bad_value", "w:13 bad_secret", "w:13 bad_value", "w:14 duplicate_key",
-		"w:15 not_supported", "w:16 not_supported", "w:17 bad_value", "w:17 bad_value", "w:17 bad_value",
+		"w:15 bad_value", "w:16 not_supported", "w:17 bad_value", "w:17 bad_value", "w:17 bad_value",
 	})
 }
 
