@@ -180,11 +180,12 @@ func (v *View) Role(node dehydration.Node, nodes []dehydration.Node, now time.Ti
 		return "standby"
 	case inPause:
 		return "paused"
-	}
-	for domain, share := range p.shares {
-		if share > 0 && slices.ContainsFunc(v.Queues(domain), p.serves) {
-			return "working"
+	default:
+		for _, q := range v.queues {
+			if p.canRun(q) {
+				return "working"
+			}
 		}
+		return "idle"
 	}
-	return "idle"
 }

@@ -150,17 +150,17 @@ func TestAProfilesSharesSumToItsBudget(t *testing.T) {
 
 func TestOneFailoverTierWorksOrTwoIfItShares(t *testing.T) {
 	t.Parallel()
-	file := "profiles:\n"
+	file := []byte("profiles:\n")
 	for i := range 8 {
-		file += fmt.Sprintf(" p%d: {failover: {group: g, priority: %d, share: %v}}\n", i, 1+i/2, i%2 == 1)
+		file = fmt.Appendf(file, " p%d: {failover: {group: g, priority: %d, share: %v}}\n", i, 1+i/2, i%2 == 1)
 	}
-	v, random := viewOf(t, file), rand.New(rand.NewPCG(9, 10))
+	v, random := viewOf(t, string(file)), rand.New(rand.NewPCG(9, 10))
 	for range 1000 {
-		var words string
+		var words []byte
 		for range random.IntN(7) {
-			words += fmt.Sprintf(" p%d:%s", random.IntN(8), []string{"active", "active", "drained"}[random.IntN(3)])
+			words = fmt.Appendf(words, " p%d:%s", random.IntN(8), []string{"active", "active", "drained"}[random.IntN(3)])
 		}
-		nodes := nodesOf(words)
+		nodes := nodesOf(string(words))
 		byPriority, sharing := make([][]Taker, 5), make([]bool, 5)
 		for _, node := range nodes {
 			if f := v.Settings.Profiles[node.Profile].Failover; node.State == dehydration.NodeActive {
