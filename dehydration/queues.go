@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Queue is what the store needs to know of a dispatch queue: its messages are those of its processes.
@@ -139,10 +140,20 @@ func (s *Store) ResetFigures(ctx context.Context, domain, queue string) error {
 }
 
 // Purge aborts the start messages that wait in a queue, and says how many.
-func (s *Store) Purge(ctx context.Context, q *Queue, note string) (int64, error) {
-	tag, err := s.pool.Exec(ctx, abortMessages+`m.state in ('scheduled', 'blocked') and m.instance_id is null and m.process_id = any($2)`,
-		storable(note), q.ProcessIDs)
-	return tag.RowsAffected(), failed("purging a queue", err)
+func (s *Store) Purge(ctx context.Context, q *Queue, note string) (purged int64, err error) {
+	const waiting = `m.state in ('scheduled', 'blocked') and m.instance_id is null and m.process_id = any($2)`
+	var batch pgx.Batch
+	// The keys' locks come before the rows', as in a group commit, or the two would deadlock.
+	batch.Queue(`
+		select count(pg_advisory_xact_lock($1, n)) from (
+			select distinct (get_byte(uuid_send(order_key), 0) * 256 + get_byte(uuid_send(order_key), 1)) % $3 n
+			from message m where order_key is not null and `+waiting+` order by 1) locks`, lockKey, q.ProcessIDs, keyLocks)
+	batch.Queue(abortMessages+waiting, storable(note), q.ProcessIDs).Exec(func(tag pgconn.CommandTag) error {
+		purged = tag.RowsAffected()
+		return nil
+	})
+	err = s.pool.SendBatch(ctx, &batch).Close()
+	return purged, failed("purging a queue", err)
 }
 
 // Drained reports whether all that a queue had before a time has left it.
