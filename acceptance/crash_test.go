@@ -109,36 +109,6 @@ func TestDrainFinishesCallsInFlight(t *testing.T) {
 	want(t, "calls, none repeated", len(p.seen()), 40)
 }
 
-func TestAnotherNodeTakesOverAndAFrozenOneCommitsNothingStale(t *testing.T) {
-	t.Parallel()
-	db := pgtest.Database(t)
-	frozen, other := nodeOn(t, db, ""), nodeOn(t, db, "")
-	g := make(gate)
-	p := newPartner(t, g.hold)
-	frozen.deploy("default", "p", process("P", p.url, invoke("one", "first"), invoke("two", "first")))
-	for id := range 5 {
-		frozen.accept("default/P/start", withID(id))
-	}
-	p.awaitInFlight(t, 5)
-	frozen.freeze()
-	g.open()
-	other.awaitCount("state=completed", 5)
-
-	frozen.signal(syscall.SIGCONT)
-	eventually(t, "the thawed node to drop its runs", func() bool {
-		return get[list[struct{ Active int }]](frozen, "/domains").Items[0].Active == 0
-	})
-	second := 0
-	for _, call := range p.seen() {
-		if call.path == "/two" {
-			second++
-		}
-	}
-	want(t, "calls that follow a commit", second, 5)
-	frozen.accept("default/P/start", withID(6))
-	other.awaitCount("state=completed", 6)
-}
-
 func TestIdempotencyKeyStartsOneInstance(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "")

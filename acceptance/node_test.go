@@ -57,7 +57,7 @@ func launch(t *testing.T, args ...string) *node {
 	return n
 }
 
-var listening = regexp.MustCompile(`listening on (http://\S+)`)
+var listening = regexp.MustCompile(`listening on (https?://\S+)`)
 
 func (n *node) start() {
 	n.t.Helper()
