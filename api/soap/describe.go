@@ -102,12 +102,13 @@ func (s service) addService(root *etree.Element, main *xmldoc.Source, address st
 	for _, binding := range access.Bindings {
 		name := binding.Name
 		xmldoc.PrefixFor(root, string(binding.Version))
-		if binding.Source == nil {
+		switch {
+		case binding.Source == nil:
 			name = xmldoc.Name{Space: namespace, Local: access.PortType.Name.Local + "Binding"}
 			addBinding(root, name.Local, binding)
-		} else if binding.Encoded {
+		case binding.Encoded:
 			continue
-		} else if binding.Source != main && !imported[binding.Source] {
+		case binding.Source != main && !imported[binding.Source]:
 			imported[binding.Source] = true
 			root.InsertChildAt(0, add(root, inWSDL("import"), "namespace", name.Space, "location", fileAddress(address, binding.Source)))
 		}
