@@ -2,7 +2,6 @@ package dehydration
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -44,7 +43,7 @@ func (s *Store) IsMember(ctx context.Context, mark uuid.UUID) (member bool, err 
 }
 
 const selectNodes = `
-	select id, name, profile, case when drained and state = 'active' then 'drained' else state end, started_at, seen_at
+	select id, name, profile, coalesce((select 'drained' from drained_node where mark = node.mark and state = 'active'), state), started_at, seen_at
 	from node order by id`
 
 // Nodes lists the cluster's members, oldest first.
@@ -62,7 +61,11 @@ func (s *Store) CountRuns(ctx context.Context) (map[NodeID]int, error) {
 
 // DrainNodes drains or activates the nodes with a name, and reports whether there are any.
 func (s *Store) DrainNodes(ctx context.Context, name string, drained bool) (bool, error) {
-	tag, err := s.pool.Exec(ctx, `update node set drained = $2 where name = $1`, name, drained)
+	tag, err := s.pool.Exec(ctx, `
+		with named as (select mark from node where name = $1),
+		added as (insert into drained_node select mark from named where $2 on conflict do nothing),
+		removed as (delete from drained_node where not $2 and mark in (table named))
+		table named`, name, drained)
 	return tag.RowsAffected() > 0, failed("draining a node", err)
 }
 
@@ -90,7 +93,6 @@ type Membership struct {
 	store         *Store
 	name, profile string
 	id            NodeID
-	drained       bool      // as last seen, so that it holds when the node joins again
 	conn          *pgx.Conn // holds the node's lock; nil while Postgres is out of reach
 	since         time.Time // when conn was opened
 }
@@ -127,14 +129,14 @@ func (m *Membership) renew(ctx context.Context, state NodeState) (err error) {
 			m.id = 0
 		}
 	}
-	err = m.conn.QueryRow(ctx, `update node set seen_at = now(), state = $2 where id = $1 returning drained`, m.id, state).Scan(&m.drained)
-	if !errors.Is(err, pgx.ErrNoRows) {
+	tag, err := m.conn.Exec(ctx, `update node set seen_at = now(), state = $2 where id = $1`, m.id, state)
+	if err != nil || tag.RowsAffected() > 0 {
 		return err
 	}
 	return m.conn.QueryRow(ctx, `
-		with joined as (insert into node (name, profile, mark, state, drained) values ($2, $3, $4, $5, $6) returning id)
+		with joined as (insert into node (name, profile, mark, state) values ($2, $3, $4, $5) returning id)
 		select id from joined, pg_advisory_lock($1, id)`,
-		lockNode, m.name, m.profile, pgUUID(m.store.mark), state, m.drained).Scan((*int32)(&m.id))
+		lockNode, m.name, m.profile, pgUUID(m.store.mark), state).Scan((*int32)(&m.id))
 }
 
 // rejoinGrace is how long the others get to reconnect after Postgres itself was away.
@@ -156,7 +158,8 @@ func (m *Membership) RemoveDead(ctx context.Context) ([]string, error) {
 // Leave ends the membership. Any claims that the node still has are then free to release.
 func (m *Membership) Leave(ctx context.Context) error {
 	defer m.disconnect(ctx)
-	_, err := m.store.pool.Exec(ctx, `delete from node where id = $1`, m.id)
+	_, err := m.store.pool.Exec(ctx, `with forgotten as (delete from drained_node where mark = $2) delete from node where id = $1`,
+		m.id, pgUUID(m.store.mark))
 	return failed("leaving the cluster", err)
 }
 

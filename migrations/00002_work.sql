@@ -5,11 +5,13 @@ create table node (
     name       text not null,
     profile    text not null,
     state      text not null, -- as it says itself
-    drained    bool not null, -- as an operator says
     mark       uuid not null, -- by which another node knows that an address leads to this one
     started_at timestamptz not null default now(),
     seen_at    timestamptz not null default now()
 );
+
+-- By mark, so that a node that is released, or taken for dead, is still drained when it joins again.
+create table drained_node (mark uuid primary key);
 
 create type instance_state as enum
     ('running', 'waiting', 'stuck', 'suspended', 'completed', 'faulted', 'terminated');
