@@ -253,7 +253,7 @@ func TestTLSAndTheRefusalOfPlainHTTP(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	want(t, "ready over TLS", resp.StatusCode == 200 && resp.TLS != nil, true)
+	want(t, "ready over TLS", resp.StatusCode == http.StatusOK && resp.TLS != nil, true)
 	send("GET", strings.Replace(n.url, "https", "http", 1)+"/readyz", "").expect(t, 400)
 
 	// With no such database, the node could not go on to serve even if the refusal were missing.

@@ -101,6 +101,9 @@ func TestATroubledMessageBlocksOnlyItsOwnKey(t *testing.T) {
 			n.awaitStuck("reason=blocked-by-predecessor", 2)
 			want(t, "a blocked message", n.message(sent[1]).State, "scheduled")
 
+			n.change("PUT", queuesPath+"P", `{"ordered": true, "orderKey": "customer", "maxConcurrent": 2, "maxQueued": 2}`)
+			n.invoke("default/P/start", withID(6)).expect(t, 429) // a remedy must work in a full queue too
+
 			before := len(p.seen())
 			mended.Store(true)
 			c.remedy(n, n.message(sent[0]).InstanceID)

@@ -35,6 +35,17 @@ func (n *node) deployCaller(name string, p *partner) {
 	n.deploy("default", name, process(name, p.url, invoke(name, "first")))
 }
 
+// heldAtTwo starts a node whose queue P has two of ten messages in flight, until the gate opens.
+func heldAtTwo(t *testing.T, moreSettings string) (*node, *partner, gate) {
+	t.Helper()
+	n, g := newNode(t, "domains: {default: {queues: {P: {maxConcurrent: 2, "+moreSettings+"}}}}"), make(gate)
+	p := newPartner(t, g.hold)
+	n.deployCaller("P", p)
+	n.flood("default/P/start", 10)
+	p.awaitInFlight(t, 2)
+	return n, p, g
+}
+
 func TestAQueueAcceptsExactlyItsCapacity(t *testing.T) {
 	t.Parallel()
 	for _, size := range []int{1, 2} {
@@ -90,11 +101,7 @@ func (b burst) try(t *testing.T, nodes []*node, name string) {
 
 func TestAQueueThatIsNotPersistentLosesNothingEither(t *testing.T) {
 	t.Parallel()
-	n, g := newNode(t, "domains: {default: {queues: {P: {maxConcurrent: 2, maxInMemory: 10, persistent: false}}}}"), make(gate)
-	p := newPartner(t, g.hold)
-	n.deployCaller("P", p)
-	n.flood("default/P/start", 10)
-	p.awaitInFlight(t, 2)
+	n, _, g := heldAtTwo(t, "maxInMemory: 10, persistent: false")
 	n.awaitStuck("reason=queue-at-limit", 8)
 	n.kill()
 	g.open()
@@ -157,11 +164,7 @@ func TestSuspendRecoverPurgeAndResume(t *testing.T) {
 
 func TestADeletedQueueDrainsFirst(t *testing.T) {
 	t.Parallel()
-	n, g := newNode(t, "domains: {default: {queues: {P: {maxConcurrent: 2}}}}"), make(gate)
-	p := newPartner(t, g.hold)
-	n.deployCaller("P", p)
-	n.flood("default/P/start", 10)
-	p.awaitInFlight(t, 2)
+	n, p, g := heldAtTwo(t, "")
 	n.change("DELETE", queuesPath+"P", "")
 	want(t, "status", n.queue("P").Status, "pending-delete")
 	g.open()

@@ -128,12 +128,14 @@ func (d *Dispatcher) admit(a *arrival) error {
 		return err
 	}
 	queue := d.catalog.Current().QueueOf(a.row.ProcessID)
+	resubmitted := a.row.OrderKey != uuid.Nil
 	if err := a.takePlace(queue); err != nil {
 		return err
 	}
 	write := dehydration.Write{Accept: &a.row, Idempotency: a.idempotency, Revision: a.revision}
 	// Only what would start an instance is ever refused: an open one must be able to end.
-	starts := a.row.Kind == dehydration.KindStart
+	// Nor is what mends an order key, whose blocked messages may be what fills the queue.
+	starts := a.row.Kind == dehydration.KindStart && !resubmitted
 	if starts && queue.Limited() {
 		var holder dehydration.Holder
 		if len(a.row.Keys) > 0 {
