@@ -133,8 +133,7 @@ const finishGrace = 5 * time.Second
 // cluster. Runs that outlast ctx are dropped as in a crash, and another node resumes them.
 // Messages are still accepted, also afterwards, for the other nodes or the next start.
 func (d *Dispatcher) Drain(ctx context.Context) {
-	idle := d.budget.close()
-	signal(d.renewNow)
+	idle := d.StopClaiming()
 	handOver := time.AfterFunc(finishGrace, func() { d.handingOver.Store(true) })
 	defer handOver.Stop()
 	select {

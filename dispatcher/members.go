@@ -19,6 +19,12 @@ func (d *Dispatcher) SetPressured(pressured bool) {
 	signal(d.renewNow)
 }
 
+// StopClaiming is the first step of Drain: the node takes no more work, and tells the others so.
+func (d *Dispatcher) StopClaiming() (idle <-chan struct{}) {
+	defer signal(d.renewNow)
+	return d.budget.close()
+}
+
 func (d *Dispatcher) state() dehydration.NodeState {
 	switch {
 	case d.budget.isClosed():

@@ -124,7 +124,7 @@ func (v *View) explain(h hindrance, q *Queue, node dehydration.Node) string {
 	case onStandby:
 		why = fmt.Sprintf("node %s is on standby in failover group %s; have the group's working nodes serve it too", node.Name, p.Failover.Group)
 	case notActive:
-		why = fmt.Sprintf("node %s is %s; activate a drained node, or start another", node.Name, node.State)
+		why = fmt.Sprintf("node %s is %s; start another, or activate it if it was drained", node.Name, node.State)
 	case inPause:
 		why = fmt.Sprintf("node %s is paused; wait for the end of the window, or change the pause of profile %s", node.Name, node.Profile)
 	default:

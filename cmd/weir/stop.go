@@ -47,7 +47,7 @@ func (n *node) drain() {
 		return
 	}
 	// A drained dispatcher fetches no replies, so until the last caller has come it only stops claiming.
-	n.dispatcher.SetPressured(true)
+	n.dispatcher.StopClaiming()
 	time.Sleep(lingerFor)
 	n.stopListening()
 	n.dispatcher.Drain(ctx)
