@@ -52,7 +52,7 @@ func TestOrderIsPassedOnInTurn(t *testing.T) {
 	b.check(b.Commit(Write{Accept: again}))
 	b.check(b.TakePlace(ctx, head, again.ID))
 	b.finish(again, InstanceFaulted)
-	_, err = b.Recover(ctx, m[5].ID)
+	_, err = b.Recover(ctx, m[5])
 	b.check(err)
 	b.finish(m[5], InstanceTerminated)
 	b.finish(m[4], InstanceCompleted)

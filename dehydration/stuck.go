@@ -89,13 +89,14 @@ func (s *Store) CountScheduled(ctx context.Context) (map[string]int64, error) {
 
 // Recover moves a message to the front of its domain's queue, and reports whether it was there to
 // move. Recovered messages keep their order among themselves.
-func (s *Store) Recover(ctx context.Context, id uuid.UUID) (bool, error) {
+func (s *Store) Recover(ctx context.Context, m *Message) (bool, error) {
 	var g group
-	g.releaseFaulted(id)
+	g.lockKeys([]*Message{m}, nil)
+	g.releaseFaulted(m.ID)
 	collect(g.batch.Queue(`
 		update message m set state = 'scheduled', note = null, attempts = 0, turn = `+toTheFront("turn")+`
 		where id = $1 and (state::text in ('failed', 'blocked') or state::text = 'scheduled' and turn > 0) and `+notRunning+`
-		returning process_id, instance_id, true`, pgUUID(id)), &g.scheduled, rowToScheduled)
+		returning process_id, instance_id, true`, pgUUID(m.ID)), &g.scheduled, rowToScheduled)
 	err := s.sendAndAnnounce(ctx, "recovering a message", &g)
 	return len(g.scheduled) > 0, err
 }

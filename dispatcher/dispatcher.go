@@ -90,7 +90,7 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d.catalog.OnChange(d.follow)
 	for _, loop := range []func(){
 		d.keepTime, d.keepReleasing, d.keepInStep, d.keepLooking, d.keepNudging, d.keepListening,
-		d.keepMembership, d.keepReleasingOrphans, d.keepBacklogsBounded,
+		d.keepMembership, d.keepReleasingOrphans, d.keepBacklogsBounded, d.keepFigures,
 	} {
 		d.loops.Go(loop)
 	}

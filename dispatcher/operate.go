@@ -192,7 +192,7 @@ func (d *Dispatcher) Replace(ctx context.Context, m *dehydration.Message, edited
 	if err := a.route(); err != nil {
 		return err
 	}
-	a.row.ID, a.row.Turn = m.ID, m.Turn
+	a.row.ID, a.row.Turn, a.row.OrderKey = m.ID, m.Turn, m.OrderKey
 	replaced, err := d.store.Replace(ctx, &a.row)
 	if err == nil && !replaced {
 		return ErrNotStuck

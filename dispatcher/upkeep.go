@@ -33,13 +33,17 @@ func (d *Dispatcher) pause(period time.Duration) bool {
 	}
 }
 
-// keepInStep follows what the cluster shares besides work: settings, breakers and figures.
+// keepInStep follows what the cluster shares besides work: settings and breakers.
 func (d *Dispatcher) keepInStep() {
 	d.every(surveyEvery, func() {
 		d.report("reading the catalog", d.catalog.Refresh(d.life))
 		d.report("sharing breakers", d.shareBreakers(d.life))
-		d.report("storing figures", d.FlushFigures(d.life))
 	})
+}
+
+// keepFigures is a loop of its own, since it can wait for a queue's admissions.
+func (d *Dispatcher) keepFigures() {
+	d.every(surveyEvery, func() { d.report("storing figures", d.FlushFigures(d.life)) })
 }
 
 // keepLooking finds in the database whatever no signal of its own told this node of: scheduled

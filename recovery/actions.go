@@ -136,7 +136,7 @@ func (s *Service) actOnMessage(ctx context.Context, m *dehydration.Message, orde
 	case edited != nil || m.State == dehydration.MessageUnmatched:
 		return s.reroute(ctx, m, edited)
 	default:
-		done, err = s.store.Recover(ctx, m.ID)
+		done, err = s.store.Recover(ctx, m)
 	}
 	if err == nil && !done {
 		return "", dispatcher.ErrNotStuck
