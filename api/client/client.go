@@ -18,8 +18,9 @@ import (
 
 // Client talks to one node, or to a load balancer in front of several.
 type Client struct {
-	URL   string // such as http://127.0.0.1:7080
-	Token string
+	URL       string // such as http://127.0.0.1:7080
+	Token     string
+	Transport http.RoundTripper // nil for the default
 }
 
 // Request is one call under /api/v1.
@@ -70,7 +71,7 @@ func (c Client) Do(ctx context.Context, request Request) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := (&http.Client{Transport: c.Transport}).Do(req)
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		return Response{}, fmt.Errorf("no answer from %s: %w; start a node with weir serve, or set WEIR_URL", req.URL.Host, cause.Err)
 	}

@@ -19,11 +19,7 @@ var errNoToken = problem.New(problem.Unauthenticated, "token_required",
 
 // admit makes the checks that all routes share: the token, its role, the path's domain, and the parameters.
 func (s *server) admit(c *gin.Context, need auth.Permission, op *huma.Operation) (*auth.Principal, error) {
-	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, errNoToken
-	}
-	caller, err := s.Auth.Authenticate(c.Request.Context(), strings.TrimSpace(secret))
+	caller, err := s.authenticate(c)
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +35,16 @@ func (s *server) admit(c *gin.Context, need auth.Permission, op *huma.Operation)
 		}
 	}
 	return caller, checkQuery(c.Request.URL.RawQuery, op.Parameters)
+}
+
+func (s *server) authenticate(c *gin.Context) (*auth.Principal, error) {
+	if scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return s.Auth.Authenticate(c.Request.Context(), strings.TrimSpace(secret))
+	}
+	if caller := auth.Inside(c.Request.Context()); caller != nil {
+		return caller, nil
+	}
+	return nil, errNoToken
 }
 
 // guard serves only what admit lets through.

@@ -37,8 +37,8 @@ func newDemoCommand() *cobra.Command {
 			// The partners outlive the node, so that it can drain.
 			partnersLife, stopPartners := context.WithCancel(context.WithoutCancel(cmd.Context()))
 			defer stopPartners()
-			return runNode(cmd.Context(), options, func(url string) error {
-				d := &demo{client: client.Client{URL: url, Token: options.token}, out: cmd.OutOrStdout()}
+			return runNode(cmd.Context(), options, func(url, link string) error {
+				d := &demo{client: client.Client{URL: url, Token: options.token}, out: cmd.OutOrStdout(), link: link}
 				if err := d.startPartners(partnersLife); err != nil {
 					return err
 				}
@@ -55,6 +55,7 @@ type demo struct {
 	client   client.Client
 	out      io.Writer
 	partners string // their address
+	link     string // signs in to the console
 }
 
 const demoSettings = `
@@ -72,7 +73,11 @@ recovery: {stuckAfter: 5s}
 `
 
 const demoGuide = `
-Weir is running at %[1]s, on scratch data. Ctrl-C stops it. In another terminal, try:
+Weir is running at %[1]s, on scratch data. Ctrl-C stops it. This link opens the console, once:
+
+  %[4]s
+
+Or, in another terminal, try:
 
   export WEIR_URL=%[1]s WEIR_TOKEN=%[2]s
   %[3]s invoke Hello greet -d '{"name": "Ada"}'
@@ -98,7 +103,7 @@ func (d *demo) run(ctx context.Context) error {
 	if err := d.showcase(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(d.out, demoGuide, d.client.URL, d.client.Token, os.Args[0])
+	fmt.Fprintf(d.out, demoGuide, d.client.URL, d.client.Token, os.Args[0], d.link)
 	go d.keepOrdering(ctx)
 	return nil
 }

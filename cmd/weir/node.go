@@ -19,6 +19,7 @@ import (
 	soapadapter "github.com/weir-engine/weir/adapters/soap"
 	"github.com/weir-engine/weir/adapters/transport"
 	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/api/console"
 	"github.com/weir-engine/weir/api/rest"
 	"github.com/weir-engine/weir/api/soap"
 	"github.com/weir-engine/weir/dehydration"
@@ -39,9 +40,9 @@ type nodeOptions struct {
 	memoryLimit                                byteSize
 }
 
-// runNode serves until ctx ends, and then drains. ready, if not nil, is called once the node
-// answers at url, and the node stops if it fails.
-func runNode(ctx context.Context, options nodeOptions, ready func(url string) error) (err error) {
+// runNode serves until ctx ends, and then drains. ready is called once the node
+// answers at url, with a link that signs in to the console, and the node stops if it fails.
+func runNode(ctx context.Context, options nodeOptions, ready func(url, link string) error) (err error) {
 	// What is quick to find wrong comes before Postgres, which is slow to start.
 	settings, err := readSettings(options.config)
 	if err != nil {
@@ -83,10 +84,12 @@ func runNode(ctx context.Context, options nodeOptions, ready func(url string) er
 	defer stopServing(nil)
 	go func() { stopServing(n.server.Serve(listener)) }()
 	slog.Info("listening on "+url, "node", options.name, "version", version())
-	if ready != nil {
-		if err := ready(url); err != nil {
-			return err
-		}
+	code, err := n.sessions.Link(ctx, options.token)
+	if err == nil {
+		err = ready(url, url+console.LinkPath(code))
+	}
+	if err != nil {
+		return err
 	}
 	if err := newWatermark(options.memoryLimit, n.dispatcher.SetPressured).watch(serving); err != nil || ctx.Err() != nil {
 		return err
@@ -125,6 +128,7 @@ func readSettings(file string) ([]byte, error) {
 
 // A node is Weir's parts, wired together and running.
 type node struct {
+	sessions   auth.Sessions
 	store      *dehydration.Store
 	dispatcher *dispatcher.Dispatcher
 	jobs       interface{ StopAndCancel(context.Context) error }
@@ -189,6 +193,8 @@ func assemble(ctx context.Context, options nodeOptions, listener net.Listener, s
 	authority := auth.New(catalog, options.token)
 	router := rest.New(rest.Config{Catalog: catalog, Dispatcher: n.dispatcher, Recovery: operator, Auth: authority, Version: version(), Stopping: n.stopping})
 	soap.Mount(router, soap.Config{Catalog: catalog, Dispatcher: n.dispatcher, Auth: authority, PublicURL: publicURL})
+	n.sessions = auth.Sessions{Store: n.store, Auth: authority}
+	console.Mount(router, console.Config{Sessions: n.sessions, HTTPS: strings.HasPrefix(publicURL, "https:")})
 	n.server.Handler = router
 	return n, nil
 }

@@ -30,7 +30,10 @@ WEIR_TOKEN is an admin token; without it, the first start makes one in the data 
 				return err
 			}
 			options.token = os.Getenv("WEIR_TOKEN")
-			return runNode(cmd.Context(), options, nil)
+			return runNode(cmd.Context(), options, func(_, link string) error {
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), "This link opens the console, once, within 15 minutes:", link)
+				return err
+			})
 		},
 	}
 	flags := cmd.Flags()

@@ -1,0 +1,59 @@
+// Package console is Weir in a browser, at /console/. It is a client of the REST routes, which it
+// calls inside the process, so roles, checks and the operator log are the same for both.
+package console
+
+import (
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/weir-engine/weir/api/auth"
+	"github.com/weir-engine/weir/api/client"
+)
+
+// Prefix starts every path of the console.
+const Prefix = "/console"
+
+//go:embed templates static
+var files embed.FS
+
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// Config is what the console works with.
+type Config struct {
+	Sessions auth.Sessions
+	HTTPS    bool // users reach it over TLS, even if a balancer ends that
+}
+
+type console struct {
+	Config
+	routes    *gin.RouterGroup
+	api       client.Client
+	templates map[string]*template.Template
+}
+
+// Mount adds the console to a router that has the REST routes.
+func Mount(router *gin.Engine, config Config) {
+	c := &console{
+		Config: config, api: client.Client{URL: "http://console", Transport: inside{router}}, templates: parseTemplates(),
+		routes: router.Group(Prefix, func(g *gin.Context) {
+			g.Header("Content-Security-Policy", contentSecurityPolicy)
+			g.Header("X-Content-Type-Options", "nosniff")
+			g.Header("Referrer-Policy", "same-origin")
+			g.Header("Cache-Control", "no-store")
+		}),
+	}
+	for _, path := range []string{"/", Prefix} {
+		router.GET(path, func(g *gin.Context) { g.Redirect(http.StatusFound, Prefix+"/") })
+	}
+	static, _ := fs.Sub(files, "static") // the name is valid
+	c.routes.GET("/static/:file", func(g *gin.Context) {
+		g.Header("Cache-Control", "max-age=60")
+		http.ServeFileFS(g.Writer, g.Request, static, g.Param("file"))
+	})
+	c.addSignIn()
+}

@@ -1,0 +1,147 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/weir-engine/weir/api/auth"
+)
+
+// parseTemplates gives each page the layout, and the parts that pages share.
+func parseTemplates() map[string]*template.Template {
+	shared := template.Must(template.New("layout.html").Funcs(functions).ParseFS(files, "templates/layout.html", "templates/part-*.html"))
+	names, _ := fs.Glob(files, "templates/*.html") // the pattern is valid
+	pages := map[string]*template.Template{}
+	for _, name := range names {
+		if base := strings.TrimSuffix(path.Base(name), ".html"); base != "layout" && !strings.HasPrefix(base, "part-") {
+			pages[base] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		}
+	}
+	return pages
+}
+
+// A frame is what every template is given.
+type frame struct {
+	Data   any
+	Caller *auth.Principal // nil before sign-in
+	CSRF   string
+	Notice string
+	URL    *url.URL
+}
+
+var permissions = map[string]auth.Permission{
+	"invoke": auth.Invoke, "inspect": auth.Inspect, "operate": auth.Operate, "deploy": auth.Deploy,
+	"watch": auth.WatchCluster, "administer": auth.Administer,
+}
+
+// Can says whether to offer an action. It is REST that refuses one.
+func (f frame) Can(permission string) bool {
+	need, known := permissions[permission]
+	return known && f.Caller != nil && f.Caller.Can(need) == nil
+}
+
+// Query is a parameter of the page's URL.
+func (f frame) Query(name string) string { return f.URL.Query().Get(name) }
+
+// With is the page's URL with some parameters changed, given as names and values in turn. An empty value removes one.
+func (f frame) With(changes ...any) string {
+	query := maps.Clone(f.URL.Query())
+	query.Del("after") // a cursor belongs to the list as it was filtered
+	return withQuery(f.URL.EscapedPath(), query, changes)
+}
+
+func withQuery(path string, query url.Values, changes []any) string {
+	for i := 0; i+1 < len(changes); i += 2 {
+		if name, value := fmt.Sprint(changes[i]), fmt.Sprint(changes[i+1]); value == "" {
+			query.Del(name)
+		} else {
+			query.Set(name, value)
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+// A section is an entry of the navigation.
+type section struct {
+	Path, Title string
+	Current     bool
+}
+
+// Sections lists those that the caller may see.
+func (f frame) Sections() (sections []section) {
+	for _, s := range [][3]string{
+		{"/", "Overview", "inspect"}, {"/recovery", "Recovery", "inspect"}, {"/instances", "Instances", "inspect"}, {"/processes", "Processes", "inspect"},
+		{"/domains", "Domains", "inspect"}, {"/queues", "Queues", "inspect"}, {"/nodes", "Nodes", "watch"}, {"/breakers", "Breakers", "inspect"},
+		{"/policies", "Fault policies", "inspect"}, {"/operator-log", "Operator log", "inspect"},
+	} {
+		if at := Prefix + s[0]; f.Can(s[2]) {
+			sections = append(sections, section{at, s[1], f.URL.Path == at || strings.HasPrefix(f.URL.Path, at+"/")})
+		}
+	}
+	return sections
+}
+
+// pathOf is a path under Prefix, made of segments that it escapes.
+func pathOf(segments ...any) string {
+	var b strings.Builder
+	for _, segment := range segments {
+		b.WriteString("/" + url.PathEscape(fmt.Sprint(segment)))
+	}
+	return b.String()
+}
+
+var english = message.NewPrinter(language.English)
+
+var functions = template.FuncMap{
+	// at "instances" .ID is /console/instances/ID; query adds names and values to such a path.
+	"at":     func(segments ...any) string { return Prefix + pathOf(segments...) },
+	"query":  func(path string, pairs ...any) string { return withQuery(path, url.Values{}, pairs) },
+	"number": func(n any) string { return english.Sprintf("%d", n) },
+	"age":    func(t time.Time) string { return span(time.Since(t)) },
+	"span":   span,
+	"list":   func(items ...any) []any { return items },
+}
+
+// span writes a duration in its one or two largest units.
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch d = d.Abs(); {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < day:
+		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	}
+	return fmt.Sprintf("%d d %d h", d/day, d%day/time.Hour)
+}
+
+func (c *console) render(v *visit, status int, name string, data any) {
+	f := frame{Data: data, Caller: v.caller, CSRF: v.csrf, URL: v.gin.Request.URL}
+	if !v.scripted() { // a refresh must not use up the notice
+		if f.Notice, _ = v.gin.Cookie(noticeCookie); f.Notice != "" {
+			c.setCookie(v.gin, noticeCookie, "", -1)
+		}
+	}
+	var html bytes.Buffer
+	if err := c.templates[name].Execute(&html, f); err != nil {
+		slog.Error("a page of the console failed", "page", name, "error", err)
+		v.gin.String(http.StatusInternalServerError, "This page failed; the node's log has the cause.")
+		return
+	}
+	v.gin.Data(status, "text/html; charset=utf-8", html.Bytes())
+}

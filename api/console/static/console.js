@@ -1,0 +1,106 @@
+// What every page shares: refreshing, forms, and confirmation. Pages work without it.
+'use strict';
+
+const refreshEvery = 2500;
+const scripted = { 'Weir-Script': '1' };
+
+// A region with data-live and an id follows the server, unless someone is at work in it.
+function inUse(region) {
+  const selection = getSelection();
+  return (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
+    region.querySelector('[data-edited], [aria-busy], .refusal, textarea:focus, select:focus, input:focus:not([type=checkbox])');
+}
+
+// What is ticked, open, scrolled or focused stays so. An element is known by its id, or else by its place.
+function replace(region, fresh) {
+  const kept = 'input[type=checkbox], details, .scroll, a, button, summary';
+  const name = (e, i) => e.id || (e.type === 'checkbox' ? `${e.name}=${e.value}` : `${e.tagName}${i}`);
+  const before = new Map([...region.querySelectorAll(kept)].map((e, i) => [name(e, i), {
+    checked: e.checked, open: e.open, left: e.scrollLeft, top: e.scrollTop, focused: e === document.activeElement,
+  }]));
+  region.replaceChildren(...fresh.childNodes);
+  region.querySelectorAll(kept).forEach((e, i) => {
+    const was = before.get(name(e, i));
+    if (!was) return;
+    if (e.type === 'checkbox') e.checked = was.checked;
+    if (e.tagName === 'DETAILS') e.open = was.open;
+    if (was.left || was.top) e.scrollTo(was.left, was.top);
+    if (was.focused) e.focus({ preventScroll: true });
+  });
+  region.dispatchEvent(new Event('refreshed', { bubbles: true }));
+}
+
+const served = new WeakMap();
+
+async function refresh() {
+  const regions = document.querySelectorAll('[data-live][id]');
+  if (regions.length && !document.hidden && !document.querySelector('dialog[open]')) {
+    const answer = await fetch(location.href, { headers: scripted }).catch(() => null);
+    const good = answer?.ok && !answer.redirected;
+    document.getElementById('offline').hidden = good;
+    const page = good && new DOMParser().parseFromString(await answer.text(), 'text/html');
+    for (const region of page ? regions : []) {
+      const fresh = page.getElementById(region.id);
+      if (fresh && served.get(region) !== fresh.innerHTML && !inUse(region)) {
+        served.set(region, fresh.innerHTML);
+        replace(region, fresh);
+      }
+    }
+  }
+  setTimeout(refresh, Number(document.querySelector('[data-live-every]')?.dataset.liveEvery) || refreshEvery);
+}
+setTimeout(refresh, 500);
+
+addEventListener('input', ({ target }) => {
+  if (target.type !== 'checkbox') target.toggleAttribute('data-edited', true);
+});
+
+// A filter's form applies itself when a choice changes.
+addEventListener('change', ({ target }) => {
+  if (target.matches('form.filters select')) target.form.requestSubmit();
+});
+
+function confirmed(question, verb) {
+  const dialog = document.getElementById('confirm');
+  dialog.querySelector('#question').textContent = question;
+  dialog.querySelector('[value=yes]').textContent = verb;
+  dialog.returnValue = '';
+  dialog.showModal();
+  return new Promise((done) => dialog.addEventListener('close', () => done(dialog.returnValue === 'yes'), { once: true }));
+}
+
+function showRefusal(form, problem) {
+  const box = Object.assign(document.createElement('div'), { className: 'callout bad refusal', role: 'alert' });
+  box.append(problem.errors ? 'Nothing was changed:' : problem.detail);
+  for (const { file, line, code, message } of problem.errors ?? []) {
+    box.append(Object.assign(document.createElement('p'), { className: 'finding', textContent: `${file}:${line}: ${code} ${message}` }));
+  }
+  form.append(box);
+  box.scrollIntoView({ block: 'nearest' });
+}
+
+// A form that posts is sent from here, so that a refusal leaves what was typed in place.
+// data-confirm on it or on its button asks first.
+addEventListener('submit', async (event) => {
+  const { target: form, submitter: button } = event;
+  if (form.method === 'get') {
+    // Empty filters stay out of the URL.
+    form.addEventListener('formdata', ({ formData }) => [...formData].forEach(([name, value]) => value || formData.delete(name)), { once: true });
+  }
+  if (form.method !== 'post' || 'plain' in form.dataset || event.defaultPrevented) return;
+  event.preventDefault();
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (form.ariaBusy || (question && !(await confirmed(question, button.textContent)))) return;
+  form.querySelector('.refusal')?.remove();
+  form.ariaBusy = 'true';
+  try {
+    const address = button?.getAttribute('formaction') ?? form.getAttribute('action');
+    const answer = await fetch(address, { method: 'POST', headers: scripted, body: new FormData(form, button) });
+    const body = await answer.json();
+    if (answer.ok) location.assign(body.location);
+    else showRefusal(form, body);
+  } catch {
+    showRefusal(form, { detail: 'The node did not answer, so this may or may not have been done.' });
+  }
+  form.ariaBusy = null;
+});
