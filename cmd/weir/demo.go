@@ -61,9 +61,16 @@ type demo struct {
 const demoSettings = `
 receiverThreads: 40
 domains:
-  default: {dspMaxThreads: 10}
+  default:
+    dspMaxThreads: 10
+    partners:
+      Trip/flights: {url: "%[1]s/flights"}
+      Trip/hotels: {url: "%[1]s/hotels"}
+      Trip/cars: {url: "%[1]s/cars"}
   orders:
     dspMaxThreads: 30
+    queues:
+      Order: {maxConcurrent: 3}
     partners:
       Order/stock: {url: "%[1]s/stock"}
       Order/payments: {url: "%[1]s/payments"}
@@ -95,7 +102,7 @@ func (d *demo) run(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprintln(d.out, "Split a budget of 40 threads: default 10, orders 30, forgotten 0.")
-	for _, sample := range [][2]string{{"default", "hello"}, {"orders", "order"}, {"forgotten", "hello"}} {
+	for _, sample := range [][2]string{{"default", "hello"}, {"default", "quote"}, {"default", "trip"}, {"orders", "order"}, {"forgotten", "hello"}} {
 		if err := d.deploy(ctx, sample[0], sample[1]); err != nil {
 			return fmt.Errorf("deploying sample %s: %w", sample[1], err)
 		}

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
+	"math"
 	"math/rand/v2"
-	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/weir-engine/weir/api/rest"
@@ -26,6 +23,7 @@ type demoOrder struct {
 const (
 	skuPaymentFails = "piano"    // its first charge meets an outage
 	skuNeverShips   = "umbrella" // no callback comes, so the order times out
+	placeWithNoCars = "Venice"   // so the trip is unwound
 	stockOfEach     = 10
 )
 
@@ -56,66 +54,44 @@ func (d *demo) showcase(ctx context.Context) error {
 	return nil
 }
 
+// keepOrdering sends orders and trips in waves, whose crests are more than the orders' queue lets run.
 func (d *demo) keepOrdering(ctx context.Context) {
-	goods := []string{"kettle", "kettle", "lamp", "lamp", "chair", "chair", "desk", "desk", skuNeverShips, skuPaymentFails}
-	for id := 1003; ; id++ {
+	const wavelength, crest, trough = 90 * time.Second, 14.0, 1.0 // messages a second
+	for id, began := 1003, time.Now(); ; id++ {
+		height := (1 - math.Cos(2*math.Pi*float64(time.Since(began))/float64(wavelength))) / 2
 		select {
-		case <-time.After(2 * time.Second):
+		case <-time.After(time.Duration(rand.ExpFloat64() / (trough + height*(crest-trough)) * float64(time.Second))):
 		case <-ctx.Done():
 			return
 		}
-		order := demoOrder{fmt.Sprint(id), goods[rand.IntN(len(goods))], 1 + rand.IntN(stockOfEach+1), 5 + rand.IntN(95)}
-		// A refusal, such as outOfStock, is part of the show, and stands in the instance's trail.
-		_, _ = d.client.Do(ctx, invokeRequest("orders", "Order", "place", order))
+		if id%5 == 0 {
+			go d.travel(ctx, fmt.Sprint("T-", id))
+		} else {
+			go d.send(ctx, "orders", "Order", "place", demoOrder{fmt.Sprint(id), randomGoods(), 1 + rand.IntN(stockOfEach+1), 5 + rand.IntN(95)})
+		}
 	}
 }
 
-// startPartners serves the order sample's partners on loopback, until ctx ends.
-func (d *demo) startPartners(ctx context.Context) error {
-	var charged sync.Map
-	mux := http.NewServeMux()
-	handle := func(path string, answer func(demoOrder) (status int, body any)) {
-		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
-			var order demoOrder
-			_ = json.NewDecoder(r.Body).Decode(&order) // these partners take whatever fields they can read
-			status, body := answer(order)
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(status)
-			printJSON(w, body)
-		})
+func randomGoods() string {
+	switch n := rand.IntN(100); {
+	case n < 1:
+		return skuPaymentFails
+	case n < 4:
+		return skuNeverShips
+	default:
+		return []string{"kettle", "lamp", "chair", "desk"}[n%4]
 	}
-	handle("/stock/reserve", func(o demoOrder) (int, any) {
-		return http.StatusOK, map[string]bool{"reserved": o.Quantity <= stockOfEach}
-	})
-	handle("/stock/release", func(demoOrder) (int, any) { return http.StatusOK, nil })
-	handle("/payments/refund", func(demoOrder) (int, any) { return http.StatusOK, nil })
-	handle("/payments/charge", func(o demoOrder) (int, any) {
-		if _, again := charged.LoadOrStore(o.ID, true); o.SKU == skuPaymentFails && !again {
-			return http.StatusServiceUnavailable, "the payment service is being upgraded"
-		}
-		return http.StatusOK, map[string]string{"id": o.ID, "receipt": "R-" + o.ID}
-	})
-	handle("/shipping/dispatch", func(o demoOrder) (int, any) {
-		if o.SKU != skuNeverShips {
-			time.AfterFunc(time.Second+rand.N(3*time.Second), func() { d.ship(ctx, o.ID) })
-		}
-		return http.StatusAccepted, nil
-	})
-
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	d.partners = "http://" + listener.Addr().String()
-	server := &http.Server{Handler: mux}
-	context.AfterFunc(ctx, func() { server.Close() })
-	go func() { _ = server.Serve(listener) }() // it ends with ErrServerClosed
-	return nil
 }
 
-func (d *demo) ship(ctx context.Context, id string) {
-	_, err := d.client.Do(ctx, invokeRequest("orders", "Order", "shipped", map[string]string{"id": id, "tracking": "T-" + id}))
-	if err != nil && ctx.Err() == nil {
-		slog.Warn("the demo's shipping partner could not call back", "order", id, "error", err)
+func (d *demo) travel(ctx context.Context, id string) {
+	to := []string{"Oslo", "Lisbon", "Kyoto", "Quito", placeWithNoCars}[rand.IntN(5)]
+	d.send(ctx, "default", "Trip", "book", demoOrder{ID: id, SKU: to, Quantity: 1})
+	if to != placeWithNoCars {
+		time.AfterFunc(rand.N(time.Minute), func() { d.send(ctx, "default", "Trip", "pay", map[string]string{"id": id}) })
 	}
+}
+
+// send ignores the answer. A refusal, such as outOfStock, is part of the show, and stands in the instance's trail.
+func (d *demo) send(ctx context.Context, domain, process, operation string, body any) {
+	_, _ = d.client.Do(ctx, invokeRequest(domain, process, operation, body))
 }
