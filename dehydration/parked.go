@@ -2,6 +2,7 @@ package dehydration
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -86,28 +87,33 @@ type ParkedQuery struct {
 	AfterActivity            uint64
 }
 
+// where selects the query's activities, whatever its cursor, with parameters numbered from first.
+func (q ParkedQuery) where(first int) (condition string, args []any) {
+	return fmt.Sprintf(` process_id = any($%d) and $%d in ('', reason)
+		and since <= case when gate is null then $%d::timestamptz else $%d::timestamptz end `, first, first+1, first+2, first+3),
+		[]any{q.ProcessIDs, q.Reason, q.ParkedBefore, q.HeldBefore}
+}
+
 // ParkedActivities lists them in the order of their instances' start.
 func (s *Store) ParkedActivities(ctx context.Context, q ParkedQuery, limit int) ([]ParkedActivity, error) {
-	rows, _ := s.pool.Query(ctx, selectParked+`
-		where process_id = any($1) and $2 in ('', reason) and (instance_id, id) > ($5, $6)
-			and since <= case when gate is null then $3::timestamptz else $4::timestamptz end
-		order by instance_id, id limit $7`,
-		q.ProcessIDs, q.Reason, q.ParkedBefore, q.HeldBefore, [16]byte(q.AfterInstance), q.AfterActivity, limit)
+	selected, args := q.where(1)
+	rows, _ := s.pool.Query(ctx, selectParked+`where`+selected+`and (instance_id, id) > ($5, $6) order by instance_id, id limit $7`,
+		append(args, [16]byte(q.AfterInstance), q.AfterActivity, limit)...)
 	parked, err := pgx.CollectRows(rows, rowToParked)
 	return parked, failed("listing parked activities", err)
 }
 
-// ParkedCount is how many activities of a domain are parked for one reason.
+// ParkedCount is how many activities of a process are parked for one reason.
 type ParkedCount struct {
-	Domain, Reason string
-	Count          int64
+	ProcessID int32
+	Reason    string
+	Tally
 }
 
-// CountParked counts parked activities by domain and reason; of the held, those from before a time.
-func (s *Store) CountParked(ctx context.Context, heldBefore time.Time) ([]ParkedCount, error) {
-	rows, _ := s.pool.Query(ctx, `
-		select domain, reason, count(*) from parked join process on process.id = process_id
-		where gate is null or since <= $1 group by 1, 2`, heldBefore)
+// CountParked counts the query's activities by process and reason.
+func (s *Store) CountParked(ctx context.Context, q ParkedQuery) ([]ParkedCount, error) {
+	selected, args := q.where(1)
+	rows, _ := s.pool.Query(ctx, `select process_id, reason, count(*), min(since) from parked where`+selected+`group by 1, 2`, args...)
 	counts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ParkedCount])
 	return counts, failed("counting parked activities", err)
 }

@@ -70,12 +70,23 @@ func (s *Store) Waiting(ctx context.Context, lines []Line, after int64, limit in
 	return messages, failed("listing stuck messages", err)
 }
 
+// Tally is how much work is stuck, and since when.
+type Tally struct {
+	Count  int64
+	Oldest time.Time // zero if there is none
+}
+
 // CountWaiting counts the messages of each line.
-func (s *Store) CountWaiting(ctx context.Context, lines []Line) ([]int64, error) {
-	rows, _ := s.pool.Query(ctx, `select (select count(*) from message m where `+inLine+`) from `+lineRows+` order by n`,
-		lineArgs(lines)...)
-	counts, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	return counts, failed("counting stuck messages", err)
+func (s *Store) CountWaiting(ctx context.Context, lines []Line) ([]Tally, error) {
+	rows, _ := s.pool.Query(ctx, `
+		select count, oldest from `+lineRows+`,
+			lateral (select count(*), min(m.accepted_at) oldest from message m where `+inLine+`) tally
+		order by n`, lineArgs(lines)...)
+	tallies, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Tally, err error) {
+		err = row.Scan(&t.Count, (*scanTime)(&t.Oldest))
+		return t, err
+	})
+	return tallies, failed("counting stuck messages", err)
 }
 
 // CountScheduled counts, by domain, the work that waits for a thread or for its predecessor.

@@ -26,7 +26,7 @@ func queueMetric(name, help string) *prometheus.Desc {
 	return prometheus.NewDesc("weir_queue_"+name, help, []string{"domain", "queue"}, nil)
 }
 
-type cause struct {
+type series struct {
 	domain string
 	reason Reason
 }
@@ -66,36 +66,21 @@ func oneIf(holds bool) float64 {
 	return 0
 }
 
-func (s *Service) countByCause(ctx context.Context) (map[cause]int64, error) {
-	v, err := s.survey(ctx)
-	if err != nil {
-		return nil, err
+func (s *Service) countByCause(ctx context.Context) (map[series]int64, error) {
+	causes, err := s.Summary(ctx, Filter{})
+	counts := map[series]int64{}
+	for _, c := range causes {
+		counts[series{c.Domain, c.Reason}] += c.Count
 	}
-	lines, reasons := v.lines(Filter{})
-	waiting, err := s.store.CountWaiting(ctx, lines)
-	if err != nil {
-		return nil, err
-	}
-	parked, err := s.store.CountParked(ctx, Filter{}.cutoff(v.view.Recovery.StuckAfter))
-	if err != nil {
-		return nil, err
-	}
-	counts := map[cause]int64{}
-	for i, count := range waiting {
-		counts[cause{v.view.ProcessByID(lines[i].ProcessID).Domain, reasons[i]}] += count
-	}
-	for _, p := range parked {
-		counts[cause{p.Domain, Reason(p.Reason)}] += p.Count
-	}
-	return counts, nil
+	return counts, err
 }
 
 // CountByDomain is the length of each domain's recovery list.
 func (s *Service) CountByDomain(ctx context.Context) (map[string]int64, error) {
-	byCause, err := s.countByCause(ctx)
+	causes, err := s.Summary(ctx, Filter{})
 	counts := map[string]int64{}
-	for c, count := range byCause {
-		counts[c.domain] += count
+	for _, c := range causes {
+		counts[c.Domain] += c.Count
 	}
 	return counts, err
 }

@@ -18,7 +18,7 @@ var allowed = map[string]string{
 	"listDeployments": "admin operator viewer", "getDeployment": "admin operator viewer", "listDomains": "admin operator viewer",
 	"listInstances": "admin operator viewer", "countInstances": "admin operator viewer",
 	"getInstance": "admin operator viewer", "getAudit": "admin operator viewer",
-	"listRecovery": "admin operator viewer", "getRecoveryItem": "admin operator viewer",
+	"listRecovery": "admin operator viewer", "getRecoveryItem": "admin operator viewer", "summarizeRecovery": "admin operator viewer",
 	"terminate": "admin operator", "act": "admin operator",
 	"suspend": "admin operator", "resume": "admin operator", "resubmit": "admin operator",
 	"listBreakers": "admin operator viewer", "resetBreaker": "admin operator", "tripBreaker": "admin operator",

@@ -39,22 +39,36 @@ type actionInput struct {
 func (s *server) addRecoveryRoutes() {
 	add(s, route{id: "listRecovery", pattern: "GET /recovery", need: auth.Inspect,
 		summary: "List what is stuck, and why"}, s.listRecovery)
+	add(s, route{id: "summarizeRecovery", pattern: "GET /recovery/summary", need: auth.Inspect,
+		summary: "Count what is stuck, by cause"}, s.summarizeRecovery)
 	add(s, route{id: "getRecoveryItem", pattern: "GET /recovery/{id}", need: auth.Inspect,
 		summary: "Show a stuck item, with its payload"}, s.getItem)
 	add(s, route{id: "act", pattern: "POST /recovery/{id}/{action}", need: auth.Operate, bytesMax: editBytesMax,
 		summary: "Act on a stuck item"}, s.act)
 }
 
-func (s *server) listRecovery(c call, in *recoveryListInput) (page recovery.Page[recovery.Item], err error) {
-	within, err := c.narrow(in.Domain)
+func (c call) stuckFilter(selection recovery.Selection) (recovery.Filter, error) {
+	within, err := c.narrow(selection.Domain)
 	if err != nil {
-		return page, err
+		return recovery.Filter{}, err
 	}
-	filter, err := in.Within(within)
+	return selection.Within(within)
+}
+
+func (s *server) listRecovery(c call, in *recoveryListInput) (page recovery.Page[recovery.Item], err error) {
+	filter, err := c.stuckFilter(in.Selection)
 	if err != nil {
 		return page, err
 	}
 	return s.Recovery.List(c, filter, in.paging())
+}
+
+func (s *server) summarizeRecovery(c call, in *recovery.Selection) (page recovery.Page[recovery.Cause], err error) {
+	filter, err := c.stuckFilter(*in)
+	if err == nil {
+		page.Items, err = s.Recovery.Summary(c, filter)
+	}
+	return page, err
 }
 
 func (s *server) getItem(c call, in *IDPath) (recovery.ItemDetail, error) {
