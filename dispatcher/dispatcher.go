@@ -37,29 +37,34 @@ type Dispatcher struct {
 	catalog  *domains.Catalog
 	partners *adapters.Set
 	url      string
+	profile  string
 	origins  ownOrigins
 
+	// Its place in the cluster.
 	membership                  *dehydration.Membership
 	node                        atomic.Int32
-	profile                     string
 	plan                        atomic.Pointer[plan]
 	planning                    sync.Mutex
 	renewNow, nudgeIn, nudgeOut chan struct{}
-	pressured                   atomic.Bool
-	overflowing                 atomic.Pointer[map[string]bool] // by domain: its queue with no limit is full
-	tally                       tally
-	flushing                    sync.Mutex
-	budget                      budget
-	runs                        registry
-	callers                     callers
-	alarm                       alarm
-	breakers                    sharedBreakers
-	trial                       sync.Mutex // held by the one suspect that may run
-	metrics                     metrics
 
-	unreachable atomic.Pointer[error] // why the last survey failed, if it did
-	handingOver atomic.Bool           // runs are to dehydrate at their next checkpoint
-	life        context.Context       // ends when the node gives up whatever it still runs
+	// Its work.
+	budget  budget
+	runs    registry
+	callers callers
+	alarm   alarm
+	trial   sync.Mutex // held by the one suspect that may run
+
+	// What it tells the others, and people.
+	breakers sharedBreakers
+	tally    tally
+	flushing sync.Mutex // so that a reader who flushes the tally also waits for a flush under way
+	metrics  metrics
+
+	pressured   atomic.Bool
+	overflowing atomic.Pointer[map[string]bool] // by domain: its queue with no limit is full
+	unreachable atomic.Pointer[error]           // why the last survey failed, if it did
+	handingOver atomic.Bool                     // runs are to dehydrate at their next checkpoint
+	life        context.Context                 // ends when the node gives up whatever it still runs
 	halt        context.CancelFunc
 	loops       sync.WaitGroup
 }
@@ -90,7 +95,7 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d.catalog.OnChange(d.follow)
 	for _, loop := range []func(){
 		d.keepTime, d.keepReleasing, d.keepInStep, d.keepLooking, d.keepNudging, d.keepListening,
-		d.keepMembership, d.keepReleasingOrphans, d.keepBacklogsBounded, d.keepFigures,
+		d.keepMembership, d.keepReleasingOrphans, d.keepBacklogsBounded, d.keepFigures, d.keepHistory,
 	} {
 		d.loops.Go(loop)
 	}

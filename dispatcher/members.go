@@ -88,6 +88,7 @@ func (d *Dispatcher) renew() error {
 	dead, err := d.membership.RemoveDead(d.life)
 	for _, name := range dead {
 		slog.Warn("a node has died; its work will resume here or elsewhere", "node", name)
+		d.report("noting a lost node", d.store.RememberLost(d.life, name))
 		if view := d.catalog.Current(); !view.AlertsPaused(d.profileOf(name), time.Now()) {
 			d.report("raising an alert", d.store.RaiseAlerts(d.life, dehydration.NodeLostAlert(name)))
 		}

@@ -31,6 +31,7 @@ var allowed = map[string]string{
 	"suspendQueue": "admin operator", "resumeQueue": "admin operator", "purgeQueue": "admin operator", "resetQueueStatistics": "admin operator",
 	"listNodes": "admin operator viewer *", "drainNode": "admin *", "activateNode": "admin *", "releaseNode": "admin *",
 	"getBudget": "admin operator viewer *", "getMetrics": "admin operator viewer *",
+	"getHistory": "admin operator viewer", "listLostNodes": "admin operator viewer *",
 	"setBudget": "admin *", "getSettings": "admin *", "applySettings": "admin *",
 	"createToken": "admin *", "listTokens": "admin *", "revokeToken": "admin *",
 }

@@ -74,6 +74,7 @@ func New(config Config) *gin.Engine {
 	s.addQueueRoutes()
 	s.addMemberRoutes()
 	s.addClusterRoutes()
+	s.addHistoryRoutes()
 	s.addTokenRoutes()
 	return router
 }
