@@ -23,6 +23,10 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "6"); err != nil {
 		log.Fatal(err)
 	}
+	// A program built with the race detector otherwise sleeps for a second as it ends.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
+		log.Fatal(err)
+	}
 	dir, err := os.MkdirTemp("", "weir-acceptance-")
 	if err != nil {
 		log.Fatal(err)
