@@ -56,4 +56,13 @@ func Mount(router *gin.Engine, config Config) {
 		http.ServeFileFS(g.Writer, g.Request, static, g.Param("file"))
 	})
 	c.addSignIn()
+	c.addOverview()
+	c.addDomains()
+	c.addQueues()
+	c.addNodes()
+	c.addBreakers()
+	c.addPolicies()
+	c.addOperatorLog()
+	c.addRecovery()
+	c.addInstances()
 }
