@@ -17,7 +17,8 @@ var allowed = map[string]string{
 	"invoke":          "admin operator invoker",
 	"listDeployments": "admin operator viewer", "getDeployment": "admin operator viewer", "listDomains": "admin operator viewer",
 	"listInstances": "admin operator viewer", "countInstances": "admin operator viewer",
-	"getInstance": "admin operator viewer", "getAudit": "admin operator viewer",
+	"getInstance": "admin operator viewer", "getAudit": "admin operator viewer", "listInstanceItems": "admin operator viewer",
+	"getSource": "admin operator viewer", "getCensus": "admin operator viewer", "getInstanceSource": "admin operator viewer",
 	"listRecovery": "admin operator viewer", "getRecoveryItem": "admin operator viewer", "summarizeRecovery": "admin operator viewer",
 	"terminate": "admin operator", "act": "admin operator",
 	"suspend": "admin operator", "resume": "admin operator", "resubmit": "admin operator",
@@ -95,6 +96,7 @@ func TestATokenSeesOnlyItsDomains(t *testing.T) {
 	away.get("/api/v1/domains/unmade/processes").is(404).lacks("default")
 	for _, request := range []string{
 		"GET /api/v1/messages/" + message, "GET /api/v1/instances/" + instance, "GET /api/v1/instances/" + instance + "/audit",
+		"GET /api/v1/instances/" + instance + "/recovery",
 		"GET /api/v1/recovery/" + stray, "POST /api/v1/recovery/" + stray + "/abort", "POST /api/v1/instances/" + instance + "/terminate",
 	} {
 		away.call(request, "").is(404).lacks("Shop")

@@ -49,6 +49,7 @@ func (s *server) addProcessRoutes() {
 		summary: "Show a process's operations, with an example body for each"}, s.getProcess)
 	add(s, route{id: "getMessage", pattern: "GET /messages/{id}", need: auth.Discover,
 		summary: "Show what became of a message"}, s.getMessage)
+	s.addDrawingRoutes()
 }
 
 func (s *server) listProcesses(c call, in *domainListInput) (page recovery.Page[Process], err error) {
