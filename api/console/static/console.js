@@ -104,3 +104,7 @@ addEventListener('submit', async (event) => {
   }
   form.ariaBusy = null;
 });
+
+// On a phone the sections are one row that scrolls, and the present one may be off its end.
+const presentSection = document.querySelector('.side [aria-current]');
+if (presentSection) presentSection.parentNode.scrollLeft = presentSection.offsetLeft - innerWidth / 3;
