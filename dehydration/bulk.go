@@ -2,6 +2,7 @@ package dehydration
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -71,24 +72,26 @@ func (s *Store) oneBulk(ctx context.Context, doing, sql string, args ...any) (*B
 }
 
 // CreateBulk stores and queues a job, with the items that are in the lines or match parked at this
-// one moment.
-func (s *Store) CreateBulk(ctx context.Context, b Bulk, lines []Line, parked ParkedQuery) (created *Bulk, err error) {
+// one moment. Unless only is nil, its items are those ids; one that is not so selected has the stamp 0.
+func (s *Store) CreateBulk(ctx context.Context, b Bulk, lines []Line, parked ParkedQuery, only []string) (created *Bulk, err error) {
+	isParked, parkedArgs := parked.where(5)
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
-			with selected as (
+			with stuck as (
+				select m.id::text item, m.turn stamp, coalesce(m.instance_id, m.lane, m.id) lane, m.turn, 0 activity
+				from `+lineRows+`, lateral (select * from message m where `+inLine+` offset 0) m
+				union all
+				select instance_id || '.' || id, (extract(epoch from since) * 1000000)::bigint, instance_id, null, id
+				from parked where`+isParked+`),
+			selected as (
 				insert into bulk_item (bulk_id, n, item, stamp, lane)
-				select $5, row_number() over (order by turn, lane, activity), item, stamp, lane from (
-					select m.id::text item, m.turn stamp, coalesce(m.instance_id, m.lane, m.id) lane, m.turn, 0 activity
-					from `+lineRows+`, lateral (select * from message m where `+inLine+` offset 0) m
-					union all
-					select instance_id || '.' || id, (extract(epoch from since) * 1000000)::bigint, instance_id, null, id from parked
-					where process_id = any($6) and $7 in ('', reason)
-						and since <= case when gate is null then $8::timestamptz else $9::timestamptz end) stuck
+				select $9, row_number() over (order by turn, lane, activity), item, coalesce(stamp, 0), coalesce(lane, $9)
+				from stuck full join unnest($13::text[]) named(item) using (item)
+				where $13 is null or named.item is not null
 				returning 1)
-			insert into bulk (id, author, domains, request, total) select $5, $10, $11, $12, count(*) from selected
+			insert into bulk (id, author, domains, request, total) select $9, $10, $11, $12, count(*) from selected
 			returning`+bulkColumns,
-			append(lineArgs(lines), pgUUID(b.ID), parked.ProcessIDs, parked.Reason, parked.ParkedBefore, parked.HeldBefore,
-				b.Author, b.Domains, b.Request)...)
+			slices.Concat(lineArgs(lines), parkedArgs, []any{pgUUID(b.ID), b.Author, b.Domains, b.Request, only})...)
 		if created, err = pgx.CollectOneRow(rows, rowToBulk); err != nil {
 			return err
 		}

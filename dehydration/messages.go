@@ -40,7 +40,7 @@ func (k MessageKind) Own() bool { return k == KindWake || k == KindAnswer }
 // ownKind is Own in SQL.
 const ownKind = `m.kind in ('wake', 'answer')`
 
-// Caller is the invoke of another instance that waits for a message's reply.
+// Caller is the instance that sent a message, and its invoke if that waits for the reply.
 type Caller struct {
 	InstanceID uuid.UUID
 	Link       string
@@ -62,7 +62,7 @@ type Message struct {
 	Operation    string
 	Keys         []uuid.UUID
 	JSON         bool      // it came as JSON; the payload is XML either way
-	Caller       Caller    // zero unless an instance waits for the reply; an answer has only the Call
+	Caller       Caller    // zero unless an instance sent it; an answer has only the Call
 	Attempts     int       // nodes that have died while starting its instance
 	OrderKey     uuid.UUID // zero unless it has a place in an ordered queue
 	Note         string

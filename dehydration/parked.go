@@ -78,6 +78,13 @@ func (s *Store) Parked(ctx context.Context, instance uuid.UUID, activity uint64)
 	return &found[0], nil
 }
 
+// ParkedIn lists an instance's parked activities.
+func (s *Store) ParkedIn(ctx context.Context, instance uuid.UUID, limit int) ([]ParkedActivity, error) {
+	rows, _ := s.pool.Query(ctx, selectParked+`where instance_id = $1 order by id limit $2`, pgUUID(instance), limit)
+	parked, err := pgx.CollectRows(rows, rowToParked)
+	return parked, failed("listing an instance's parked activities", err)
+}
+
 // ParkedQuery selects parked activities.
 type ParkedQuery struct {
 	ProcessIDs               []int32

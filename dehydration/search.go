@@ -15,6 +15,7 @@ type InstanceQuery struct {
 	DeploymentIDs []int32
 	States        []InstanceState
 	Value         string    // a correlation value
+	Parent        uuid.UUID // the instance that sent their first messages
 	Since, Until  time.Time // of the start; Until is excluded
 	Before        uuid.UUID // where the last page ended
 }
@@ -52,10 +53,17 @@ func (q InstanceQuery) from(limit *int) (string, pgx.NamedArgs) {
 	if q.DeploymentIDs != nil {
 		narrow, args["deployments"] = narrow+` and deployment_id = any(@deployments)`, q.DeploymentIDs
 	}
+	const wanted = ` process_id = any(@processes) and state::text = any(@states) and`
+	if q.Parent != uuid.Nil {
+		args["parent"] = pgUUID(q.Parent)
+		narrow += ` and (id, first_message) in (select instance_id, id from message where caller = @parent)`
+	}
 	if q.Value != "" {
 		args["digest"] = pgUUID(Digest(q.Value))
-		return ` from instance_value v join instance on id = v.instance_id
-			where v.digest = @digest and process_id = any(@processes) and state::text = any(@states) and` + narrow, args
+		return ` from instance_value v join instance on id = v.instance_id where v.digest = @digest and` + wanted + narrow, args
+	}
+	if q.Parent != uuid.Nil {
+		return ` from instance where` + wanted + narrow, args
 	}
 	order := ""
 	if limit != nil {
@@ -80,6 +88,18 @@ func (s *Store) CountInstances(ctx context.Context, q InstanceQuery) (count int6
 	from, args := q.from(nil)
 	err = s.pool.QueryRow(ctx, `select count(*)`+from, args).Scan(&count)
 	return count, failed("counting instances", err)
+}
+
+// Parent reads, without its snapshot, the instance that sent another's first message. It is nil if none is stored.
+func (s *Store) Parent(ctx context.Context, child uuid.UUID) (*Instance, error) {
+	rows, _ := s.pool.Query(ctx, `
+		select `+instanceBodiless+` from instance i
+		where id = (select caller from message where id = (select first_message from instance where id = $1))`, pgUUID(child))
+	found, err := pgx.CollectRows(rows, rowToInstance)
+	if len(found) == 0 {
+		return nil, failed("finding an instance's parent", err)
+	}
+	return found[0], nil
 }
 
 // DomainOf gives the domain of the message or instance with this id, or "" if there is none.

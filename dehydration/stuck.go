@@ -70,6 +70,14 @@ func (s *Store) Waiting(ctx context.Context, lines []Line, after int64, limit in
 	return messages, failed("listing stuck messages", err)
 }
 
+// WaitingFor lists, in their turn and without payloads, the messages that an instance which is not running has yet to read.
+func (s *Store) WaitingFor(ctx context.Context, instance uuid.UUID, limit int) ([]*Message, error) {
+	rows, _ := s.pool.Query(ctx, `select `+messageBodiless+` from message m where pending_for = $1 and `+notRunning+` order by turn limit $2`,
+		pgUUID(instance), limit)
+	messages, err := pgx.CollectRows(rows, rowToMessage)
+	return messages, failed("listing an instance's messages", err)
+}
+
 // Tally is how much work is stuck, and since when.
 type Tally struct {
 	Count  int64

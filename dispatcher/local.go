@@ -55,11 +55,12 @@ func (r *run) handOver(call adapters.Call, to target) (engine.Cause, error) {
 	case to.onlyAsCallback:
 		a.row.Kind = dehydration.KindCallback
 	}
+	a.row.Caller.InstanceID = r.row.ID
 	if !a.operation.Replies {
 		r.draft.Sent = append(r.draft.Sent, &a.row)
 		return engine.Answer{Call: call.ID}, nil
 	}
-	a.row.Caller = dehydration.Caller{InstanceID: r.row.ID, Link: call.PartnerLink.Name, Call: int64(call.ID)}
+	a.row.Caller.Link, a.row.Caller.Call = call.PartnerLink.Name, int64(call.ID)
 	if call.Timeout == 0 {
 		r.draft.Sent = append(r.draft.Sent, &a.row)
 		return engine.Defer{Call: call.ID}, nil

@@ -115,7 +115,7 @@ create table message (
     claimed_at    timestamptz,
     order_key     uuid,   -- in an ordered queue, until its instance has ended well or it is given up
     lane          uuid,   -- a digest of its operation and keys
-    caller        uuid,   -- the instance that sent it and waits for the reply, with its call and link
+    caller        uuid,   -- the instance that sent it; with its call and link, if that waits for the reply
     call          bigint,
     caller_link   text,
     note          text,   -- why it failed or was aborted
@@ -132,6 +132,7 @@ create index message_open on message (state, process_id, turn)
     where state in ('scheduled', 'blocked', 'unmatched', 'active', 'failed');
 create index message_by_order on message (order_key, turn) where order_key is not null;
 create index message_by_instance on message (pending_for, held_lane, turn) where pending_for is not null;
+create index message_by_caller on message (caller) where caller is not null;
 create index message_by_key on message using gin (seeking) with (fastupdate = off) where seeking is not null;
 
 create table queue_figures (
@@ -165,7 +166,7 @@ begin
 end $$;
 -- +goose StatementEnd
 create trigger answer_caller after update on message for each row
-    when (new.caller is not null and (new.reply is not null or new.state = 'aborted')
+    when (new.caller is not null and new.call is not null and (new.reply is not null or new.state = 'aborted')
         and (old.reply is null and old.state <> 'aborted' or new.call <> old.call))
     execute function answer_caller();
 

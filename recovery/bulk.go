@@ -20,6 +20,7 @@ const rateMin = 0.1
 // BulkRequest asks for one action on every item that a filter selects.
 type BulkRequest struct {
 	Filter Selection `json:"filter,omitzero" required:"false"`
+	IDs    []string  `json:"ids,omitempty" maxItems:"1000" doc:"Only these of the items that the filter selects, by default however young they are"`
 	Action Action    `json:"action"`
 	Rate   float64   `json:"rate,omitempty" doc:"Items a second, from 0.1. By default, as fast as it can."`
 	DryRun bool      `json:"dryRun,omitempty" doc:"Change nothing, and say what would happen"`
@@ -71,8 +72,10 @@ type BulkItem struct {
 }
 
 func (r BulkRequest) validate(f Filter) error {
-	selectsAll := r.Filter == Selection{OlderThan: r.Filter.OlderThan} && (f.OlderThan == nil || *f.OlderThan == 0)
+	selectsAll := r.IDs == nil && r.Filter == Selection{OlderThan: r.Filter.OlderThan} && (f.OlderThan == nil || *f.OlderThan == 0)
 	switch {
+	case r.IDs != nil && len(r.IDs) == 0:
+		return problem.New(problem.Invalid, "no_ids", "ids is empty; name some items, or leave it out to act on all that the filter selects")
 	case r.Rate != 0 && r.Rate < rateMin:
 		return problem.New(problem.Invalid, "bad_rate", "the rate is %v; give at least %v items a second, or none for full speed", r.Rate, rateMin)
 	case r.Action == Abort && selectsAll && !r.All && !r.DryRun:
@@ -81,14 +84,35 @@ func (r BulkRequest) validate(f Filter) error {
 	return r.Action.check(problem.Invalid)
 }
 
+// canonicalIDs gives each item's id once, as the list writes it. Nil stays nil.
+func canonicalIDs(given []string) (ids []string, _ error) {
+	for _, id := range given {
+		if instance, activity, ok := parseActivityID(id); ok {
+			ids = append(ids, activityID(instance, activity))
+		} else if message, err := uuid.Parse(id); err == nil {
+			ids = append(ids, message.String())
+		} else {
+			return nil, problem.New(problem.Invalid, "bad_id", "%.80q is not an item's id; take ids from the recovery list", id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
 // StartBulk makes a job of the items that the request selects now within some domains, or nil for all.
 func (s *Service) StartBulk(ctx context.Context, author string, within []string, request BulkRequest) (BulkJob, error) {
 	f, err := request.Filter.Within(within)
 	if err == nil {
 		err = request.validate(f)
 	}
+	if err == nil {
+		request.IDs, err = canonicalIDs(request.IDs)
+	}
 	if err != nil {
 		return BulkJob{}, err
+	}
+	if request.IDs != nil && f.OlderThan == nil {
+		f.OlderThan = new(time.Duration)
 	}
 	v, err := s.survey(ctx)
 	if err != nil {
@@ -99,7 +123,7 @@ func (s *Service) StartBulk(ctx context.Context, author string, within []string,
 		return BulkJob{}, fmt.Errorf("encoding a bulk request: %w", err)
 	}
 	lines, _ := v.lines(f)
-	created, err := s.store.CreateBulk(ctx, row, lines, v.parkedQuery(f))
+	created, err := s.store.CreateBulk(ctx, row, lines, v.parkedQuery(f), request.IDs)
 	if err != nil {
 		return BulkJob{}, err
 	}

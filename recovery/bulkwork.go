@@ -158,6 +158,9 @@ func movedOn(err error) bool {
 }
 
 func (s *Service) workItem(ctx context.Context, v *survey, b *dehydration.Bulk, request BulkRequest, item *dehydration.BulkItem) (Outcome, string, error) {
+	if item.Stamp == 0 { // it may be in another's domain, so nothing of it is read
+		return NoLongerStuck, "it was not in the recovery list when the job was made", nil
+	}
 	order := Order{Action: request.Action, Note: strings.TrimSpace(request.Note + " " + markOf(b))}
 	found, err := s.find(ctx, v, item.ID)
 	if wanted := request.Filter.Reason; err == nil && (found.stamp() != item.Stamp || wanted != "" && !found.Reason.alike(wanted)) {

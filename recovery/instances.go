@@ -16,13 +16,14 @@ type InstanceFilter struct {
 	Process      string
 	State        dehydration.InstanceState
 	Key          string // a correlation value
+	Parent       uuid.UUID
 	Since, Until time.Time
 }
 
 func (s *Service) query(ctx context.Context, f InstanceFilter) (dehydration.InstanceQuery, error) {
 	err := s.catalog.Refresh(ctx) // or a process just deployed on another node would count as having none
 	q := dehydration.InstanceQuery{
-		ProcessIDs: s.catalog.Current().ProcessIDs(f.Domains, f.Process), Value: f.Key, Since: f.Since, Until: f.Until,
+		ProcessIDs: s.catalog.Current().ProcessIDs(f.Domains, f.Process), Value: f.Key, Parent: f.Parent, Since: f.Since, Until: f.Until,
 	}
 	if f.State != "" {
 		q.States = []dehydration.InstanceState{f.State}
@@ -93,8 +94,16 @@ func (s *Service) Instance(ctx context.Context, id string) (InstanceDetail, erro
 	if err != nil {
 		return InstanceDetail{}, err
 	}
-	summary, err := s.describe(ctx, row)
-	return InstanceDetail{Instance: summary, View: inst.View(version.Model)}, err
+	detail := InstanceDetail{View: inst.View(version.Model)}
+	if detail.Instance, err = s.describe(ctx, row); err != nil {
+		return detail, err
+	}
+	parent, err := s.store.Parent(ctx, row.ID)
+	if parent != nil {
+		detail.Parent = new(Instance)
+		*detail.Parent, err = s.describe(ctx, parent)
+	}
+	return detail, err
 }
 
 // Terminate ends an open instance. No handlers run.

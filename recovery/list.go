@@ -3,6 +3,7 @@ package recovery
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -152,6 +153,40 @@ func (s *Service) List(ctx context.Context, f Filter, p Paging) (Page[Item], err
 		}
 	}
 	return page(items, p, func(n int) string { return cursors[n] }), nil
+}
+
+// ItemsOf gives the first page of what is stuck in an instance: its parked and held activities, then
+// the messages that it has not taken, except those that are only waiting their turn.
+func (s *Service) ItemsOf(ctx context.Context, id string) ([]Item, error) {
+	instance, err := parseID("instance", id)
+	if err != nil {
+		return nil, err
+	}
+	v, err := s.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	parked, err := s.store.ParkedIn(ctx, instance, pageDefault)
+	if err != nil {
+		return nil, err
+	}
+	items := []Item{}
+	for _, a := range parked {
+		items = append(items, s.parkedItem(a))
+	}
+	messages, err := s.store.WaitingFor(ctx, instance, pageDefault-len(items))
+	for _, m := range messages {
+		inTurn := m.State == dehydration.MessageScheduled && time.Since(m.AcceptedAt) < v.view.Recovery.StuckAfter &&
+			diagnose(m.State, m.Errand(), v.standingOf(m.ProcessID)).mayMove
+		if listable(m.State, m.Errand()) && !inTurn {
+			items = append(items, s.messageItem(v, m))
+		}
+	}
+	return items, err
+}
+
+func activityID(instance uuid.UUID, activity uint64) string {
+	return fmt.Sprintf("%s.%d", instance, activity)
 }
 
 // parseActivityID reads the id of a parked activity: its instance's, a dot and a number.

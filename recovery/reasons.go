@@ -1,8 +1,6 @@
 package recovery
 
 import (
-	"fmt"
-
 	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/dispatcher"
 	"github.com/weir-engine/weir/engine"
@@ -91,7 +89,7 @@ var Actions = []Action{Recover, Retry, Continue, Rethrow, Replay, Abort}
 
 func (s *Service) parkedItem(a dehydration.ParkedActivity) Item {
 	item := Item{
-		ID: fmt.Sprintf("%s.%d", a.InstanceID, a.ID), Kind: KindActivity, Operation: a.Operation, Activity: a.Activity,
+		ID: activityID(a.InstanceID, a.ID), Kind: KindActivity, Operation: a.Operation, Activity: a.Activity,
 		InstanceID: a.InstanceID.String(), Since: a.Since.UTC(), Reason: Reason(a.Reason), Detail: a.Detail,
 		Actions: []Action{Retry, Continue, Rethrow, Replay, Abort},
 	}

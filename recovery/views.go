@@ -24,6 +24,7 @@ type Instance struct {
 type InstanceDetail struct {
 	Instance
 	engine.View
+	Parent *Instance `json:"parent,omitempty" doc:"The instance that started it, if one did"`
 }
 
 // AuditEntry is one line of an instance's trail.

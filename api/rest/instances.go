@@ -5,8 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/dehydration"
+	"github.com/weir-engine/weir/problem"
 	"github.com/weir-engine/weir/recovery"
 )
 
@@ -21,6 +24,7 @@ type InstanceQuery struct {
 	Process string `query:"process"`
 	State   string `query:"state" doc:"running, waiting, stuck, suspended, completed, faulted or terminated"`
 	Key     string `query:"key" doc:"A correlation value"`
+	Parent  string `query:"parent" doc:"The id of the instance that started them"`
 	Since   Moment `query:"since" doc:"Started at or after this: an RFC 3339 time, or a date"`
 	Until   Moment `query:"until" doc:"Started before this"`
 }
@@ -81,6 +85,8 @@ func (s *server) addInstanceRoutes() {
 		summary: "Show an instance's state, its variables and what it waits for"}, s.getInstance)
 	add(s, route{id: "getAudit", pattern: "GET /instances/{id}/audit", need: auth.Inspect,
 		summary: "Show an instance's trail"}, s.getAudit)
+	add(s, route{id: "listInstanceItems", pattern: "GET /instances/{id}/recovery", need: auth.Inspect,
+		summary: "List the first 100 items that are stuck in an instance"}, s.listInstanceItems)
 	add(s, route{id: "terminate", pattern: "POST /instances/{id}/terminate", need: auth.Operate,
 		summary: "End an instance, running no handlers"}, s.onInstance("terminate", func(c call, done *Done, note string) error {
 		return s.Recovery.Terminate(c, done.ID, note)
@@ -103,6 +109,11 @@ func (s *server) addInstanceRoutes() {
 
 func (q InstanceQuery) filter(c call) (filter recovery.InstanceFilter, err error) {
 	filter = recovery.InstanceFilter{Process: q.Process, Key: q.Key, Since: q.Since.at, Until: q.Until.at}
+	if q.Parent != "" {
+		if filter.Parent, err = uuid.Parse(q.Parent); err != nil || filter.Parent == uuid.Nil {
+			return filter, problem.New(problem.Malformed, "bad_parameter", "parent: %q is not an instance's id", q.Parent)
+		}
+	}
 	if filter.Domains, err = c.narrow(q.Domain); err == nil && q.State != "" {
 		filter.State, err = dehydration.ParseInstanceState(q.State)
 	}
@@ -130,7 +141,18 @@ func (s *server) getInstance(c call, in *IDPath) (recovery.InstanceDetail, error
 	if err := s.conceal(c, "instance", in.ID); err != nil {
 		return recovery.InstanceDetail{}, err
 	}
-	return s.Recovery.Instance(c, in.ID)
+	detail, err := s.Recovery.Instance(c, in.ID)
+	if detail.Parent != nil && !c.caller.Sees(detail.Parent.Domain) {
+		detail.Parent = nil
+	}
+	return detail, err
+}
+
+func (s *server) listInstanceItems(c call, in *IDPath) (page recovery.Page[recovery.Item], err error) {
+	if err = s.conceal(c, "instance", in.ID); err == nil {
+		page.Items, err = s.Recovery.ItemsOf(c, in.ID)
+	}
+	return page, err
 }
 
 func (s *server) getAudit(c call, in *auditInput) (page recovery.Page[recovery.AuditEntry], err error) {
