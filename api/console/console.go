@@ -56,6 +56,7 @@ func Mount(router *gin.Engine, config Config) {
 		http.ServeFileFS(g.Writer, g.Request, static, g.Param("file"))
 	})
 	c.addSignIn()
+	c.addProcesses()
 	c.addOverview()
 	c.addDomains()
 	c.addQueues()
