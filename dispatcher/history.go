@@ -23,8 +23,8 @@ type chronicle struct {
 func (d *Dispatcher) keepHistory() {
 	c := chronicle{time.Now().Truncate(dehydration.HistoryStep), map[string]int{}, map[string]dehydration.Traffic{}}
 	d.every(sampleThreadsEvery, func() {
-		for domain := range d.catalog.Current().Shares {
-			c.threads[domain] = max(c.threads[domain], d.budget.inUse(domain))
+		for domain, threads := range d.runs.threads() {
+			c.threads[domain] = max(c.threads[domain], threads)
 		}
 		if step := time.Now().Truncate(dehydration.HistoryStep); step.After(c.step) {
 			d.report("storing the history", d.endStep(d.life, &c))
@@ -54,6 +54,21 @@ func (d *Dispatcher) endStep(ctx context.Context, c *chronicle) error {
 	}
 	clear(c.threads)
 	return d.store.AddHistory(ctx, c.step, seen)
+}
+
+// threads counts each domain's runs. The budget's own count would take in the threads that a claim
+// reserves for a moment, which are often all of them.
+func (g *registry) threads() map[string]int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	counts, seen := map[string]int{}, map[*run]bool{}
+	for _, r := range g.runs {
+		if r.thread != nil && !seen[r] {
+			seen[r] = true
+			counts[r.thread.domain]++
+		}
+	}
+	return counts
 }
 
 // traffic is what this node has counted of a domain since it started.

@@ -51,11 +51,11 @@ func newChart(title, unit string, from time.Time, step time.Duration, leastTop f
 		curves[i].plot(top)
 	}
 	for i := range steps {
-		text := from.Add(step * time.Duration(i)).UTC().Format("15:04:05 UTC")
-		for _, curve := range curves {
-			text += "\n" + curve.Name + ": " + chartNumber(curve.values[i])
+		lines := []string{from.Add(step * time.Duration(i)).UTC().Format("15:04:05 UTC")}
+		for _, curve := range slices.Backward(curves) {
+			lines = append(lines, curve.Name+": "+chartNumber(curve.values[i]))
 		}
-		c.Readings = append(c.Readings, chartMark{c.StepWidth * percent(i), text})
+		c.Readings = append(c.Readings, chartMark{c.StepWidth * percent(i), strings.Join(lines, "\n")})
 	}
 	return c
 }
@@ -92,8 +92,8 @@ func valueAxis(highest float64) (marks []chartMark, top float64) {
 // timeAxis marks up to six round times.
 func timeAxis(from time.Time, length time.Duration) (marks []chartMark) {
 	var gap time.Duration
-	for _, minutes := range []time.Duration{1, 3, 5, 10, 15, 30, 60, 120, 240} {
-		if gap = minutes * time.Minute; gap*6 >= length {
+	for _, minutes := range []int{1, 3, 5, 10, 15, 30, 60, 120, 240} {
+		if gap = time.Duration(minutes) * time.Minute; gap*6 >= length {
 			break
 		}
 	}

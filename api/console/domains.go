@@ -16,6 +16,7 @@ import (
 type domainsPage struct {
 	Bar   budgetBar
 	Split domains.Budget // the cluster's, since the bar has the shares of this node's profile; only for an admin
+	Moved map[string]int // the shares that the URL proposes instead
 }
 
 func (c *console) addDomains() {
@@ -36,6 +37,10 @@ func loadDomains(v *visit) (p domainsPage, err error) {
 		return p, err
 	}
 	p.Split, err = call[domains.Budget](v, client.Get("budget"))
+	from, to := v.gin.Query("from"), v.gin.Query("to")
+	if threads, _ := strconv.Atoi(v.gin.Query("move")); threads > 0 && threads < p.Split.Domains[from] {
+		p.Moved = map[string]int{from: p.Split.Domains[from] - threads, to: p.Split.Domains[to] + threads}
+	}
 	return p, err
 }
 

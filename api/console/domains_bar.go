@@ -29,12 +29,6 @@ type threadMove struct {
 	Threads  int
 }
 
-// FromAfter is what the giver would have.
-func (m threadMove) FromAfter() int { return m.From.DspMaxThreads - m.Threads }
-
-// ToAfter is what the taker would have.
-func (m threadMove) ToAfter() int { return m.To.DspMaxThreads + m.Threads }
-
 func loadBudgetBar(v *visit, peaks map[string]int, causes []recovery.Cause) (budgetBar, error) {
 	loads, err := everything[rest.Domain](v, client.Get("domains"))
 	return newBudgetBar(loads, peaks, causes), err

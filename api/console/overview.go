@@ -19,6 +19,7 @@ const (
 )
 
 type overviewPage struct {
+	recoveryWords
 	Span                string
 	Stuck               int64
 	Causes              []recovery.Cause // the largest
@@ -83,7 +84,7 @@ func (p *overviewPage) drawHistory(h recovery.History) {
 		p.Total.Backlog += share.Scheduled
 	}
 	from, step := h.Points[0].At, time.Duration(h.StepSeconds)*time.Second
-	p.Throughput = newChart("Throughput", "a second", from, step, 0.1, accepted, completed, faulted)
+	p.Throughput = newChart("Throughput", "per second", from, step, 0.1, faulted, completed, accepted)
 	p.Backlog = newChart("Backlog", "messages", from, step, 4, backlog)
 }
 

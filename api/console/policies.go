@@ -62,8 +62,15 @@ func (f *policyFile) load(v *visit, domain string) error {
 		return err
 	}
 	text, err := xmldoc.DecodeText(answer.Body, "")
+	if err != nil { // only its declaration tells its encoding
+		doc, err := xmldoc.Parse(answer.Body, "")
+		if err != nil {
+			return err
+		}
+		text = doc.Bytes()
+	}
 	f.Text, f.Override = string(text), answer.Header.Get(rest.OverrideHeader) != ""
-	return err
+	return nil
 }
 
 func (f policyFile) save(v *visit) (outcome, error) {
@@ -73,11 +80,11 @@ func (f policyFile) save(v *visit) (outcome, error) {
 		Header: map[string]string{"Content-Type": "application/xml; charset=utf-8"}, // whatever the text's declaration says
 		Body:   []byte(strings.ReplaceAll(v.gin.PostForm("text"), "\r\n", "\n")),
 	})
-	notice := fmt.Sprintf("%s.xml is in force. Policies: %d. Bindings: %d.", f.Segment, len(inForce.Policies), inForce.Bindings)
+	notice := []string{fmt.Sprintf("%s.xml is in force. Policies: %d. Bindings: %d.", f.Segment, len(inForce.Policies), inForce.Bindings)}
 	for _, warning := range inForce.Warnings {
-		notice += fmt.Sprintf(" Warning, line %d: %s.", warning.Line, warning.Message)
+		notice = append(notice, fmt.Sprintf("Warning, line %d: %s.", warning.Line, warning.Message))
 	}
-	return outcome{notice: notice}, err
+	return outcome{notice: strings.Join(notice, " ")}, err
 }
 
 func (f policyFile) remove(v *visit) (outcome, error) {
