@@ -21,14 +21,14 @@ type drawing struct {
 	Caveat  string
 }
 
-func (d drawing) of(source recovery.Source, marks map[model.ID]diagram.Mark) (template.HTML, error) {
+func (d drawing) of(source recovery.Source, draw func(*diagram.Diagram) template.HTML) (template.HTML, error) {
 	places := make([]diagram.Place, len(source.Activities))
 	for id, place := range source.Activities {
 		places[id] = diagram.Place(place)
 	}
 	var laidOut *diagram.Diagram
 	if laidOut, d.Refusal = diagram.New(source.Data, places); d.Refusal == nil {
-		d.SVG = laidOut.SVG(marks)
+		d.SVG = draw(laidOut)
 	}
 	var html strings.Builder
 	err := drawingTemplate.Execute(&html, d)
@@ -45,11 +45,15 @@ func drawInstance(v *visit, instance recovery.InstanceDetail, trail []recovery.A
 		{State: diagram.Finished, Note: "Finished"}, {State: diagram.Active, Note: "Active"},
 		{State: diagram.Faulted, Note: "Faulted"}, {State: diagram.Stopped, Note: "Skipped or cut short"},
 	}}
-	marks, whole := markInstance(instance, trail)
+	whole := v.gin.Query("after") == "" && fmt.Sprint(len(trail)) != trailPerPage
 	if !whole {
-		d.Caveat = "Only part of the trail is loaded, so more may have run than is marked."
+		d.Caveat = "What is active is up to date. The other marks are from this page of the trail alone."
 	}
-	return d.of(source, marks)
+	marks := markInstance(instance.WaitsFor, trail, whole)
+	return d.of(source, func(laidOut *diagram.Diagram) template.HTML {
+		laidOut.MarkDecisions(marks)
+		return laidOut.SVG(marks)
+	})
 }
 
 // drawCensus draws a version with the number of open instances at each activity.
@@ -69,5 +73,5 @@ func drawCensus(source recovery.Source, census recovery.Census) (template.HTML, 
 		}
 		marks[at.ActivityID] = mark
 	}
-	return d.of(source, marks)
+	return d.of(source, func(laidOut *diagram.Diagram) template.HTML { return laidOut.SVG(marks) })
 }

@@ -2,11 +2,9 @@ package console
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/weir-engine/weir/api/console/diagram"
-	"github.com/weir-engine/weir/dehydration"
 	"github.com/weir-engine/weir/engine"
 	"github.com/weir-engine/weir/engine/model"
 	"github.com/weir-engine/weir/recovery"
@@ -17,6 +15,7 @@ type history struct {
 	state            diagram.State // after its last entry; Active if that only began it
 	note             string
 	finished, faults int
+	stuck            bool
 }
 
 func (h *history) add(e engine.Entry) {
@@ -42,41 +41,43 @@ func (h *history) add(e engine.Entry) {
 }
 
 // markInstance takes the past from the trail, and the present from what the instance waits for.
-// whole is false if the trail plainly stops short.
-func markInstance(instance recovery.InstanceDetail, trail []recovery.AuditEntry) (marks map[model.ID]diagram.Mark, whole bool) {
+// In a trail that is not whole, a fault or a beginning may have been followed by anything.
+func markInstance(waits []engine.Wait, trail []recovery.AuditEntry, whole bool) map[model.ID]diagram.Mark {
 	histories := map[model.ID]history{}
 	for _, entry := range trail {
 		h := histories[entry.ActivityID]
 		h.add(entry.Entry)
 		histories[entry.ActivityID] = h
 	}
-	whole = slices.Contains(dehydration.OpenStates, instance.State) ||
-		slices.ContainsFunc(trail, func(e recovery.AuditEntry) bool { return e.Kind == engine.EntryEnded })
-	marks = map[model.ID]diagram.Mark{}
 	for id, h := range histories {
-		if h.state == diagram.Active { // unless it still waits, which is seen below
-			h.state, h.note = diagram.Stopped, "cut short"
-			if !whole {
-				continue
-			}
-		}
-		marks[id] = h.mark()
-	}
-	for _, wait := range instance.WaitsFor {
-		h := histories[wait.ActivityID]
 		switch {
-		case wait.Kind == engine.WaitLink:
-			continue // it has not begun
-		case wait.Kind == engine.WaitOperator:
-			h.state, h.note = diagram.Faulted, "waits for an operator"
-		case marks[wait.ActivityID].Note == "waits for an operator":
-			continue // one stuck round of a parallel loop outweighs the others
-		default:
-			h.state, h.note = diagram.Active, "waits: "+string(wait.Kind)
+		case !whole && h.finished > 0:
+			h.state, h.note = diagram.Finished, ""
+		case !whole:
+			h.state, h.note = "", ""
+		case h.state == diagram.Active: // unless it still waits, which is seen below
+			h.state, h.note = diagram.Stopped, "cut short"
 		}
-		histories[wait.ActivityID], marks[wait.ActivityID] = h, h.mark()
+		histories[id] = h
 	}
-	return marks, whole
+	for _, wait := range waits {
+		h := histories[wait.ActivityID]
+		if wait.Kind == engine.WaitLink || h.stuck { // it has not begun, or another round of it matters more
+			continue
+		}
+		h.state, h.note = diagram.Active, "waits: "+string(wait.Kind)
+		if h.stuck = wait.Kind == engine.WaitOperator; h.stuck {
+			h.state = diagram.Faulted
+		}
+		histories[wait.ActivityID] = h
+	}
+	marks := map[model.ID]diagram.Mark{}
+	for id, h := range histories {
+		if h.state != "" {
+			marks[id] = h.mark()
+		}
+	}
+	return marks
 }
 
 func (h history) mark() diagram.Mark {

@@ -49,6 +49,8 @@ func (s *server) addProcessRoutes() {
 		summary: "Show a process's operations, with an example body for each"}, s.getProcess)
 	add(s, route{id: "getMessage", pattern: "GET /messages/{id}", need: auth.Discover,
 		summary: "Show what became of a message"}, s.getMessage)
+	add(s, route{id: "listProcessLoads", pattern: "GET /processes", need: auth.Inspect,
+		summary: "List processes across domains, with the open instances of each version"}, s.listProcessLoads)
 	s.addDrawingRoutes()
 }
 

@@ -20,7 +20,7 @@ type Place struct {
 
 // Diagram is a process that has been laid out.
 type Diagram struct {
-	name   string
+	root   *node
 	size   point
 	shapes []*shape // a frame comes before what is in it
 	wires  []wire
@@ -42,7 +42,7 @@ func New(file []byte, places []Place) (*Diagram, error) {
 		return nil, fmt.Errorf("it has %d activities and branches, and a diagram holds %d", r.count, nodesMax)
 	}
 	whole := layOut(root)
-	d := &Diagram{name: root.title, size: point{whole.w + 2*margin, whole.h + 2*margin}}
+	d := &Diagram{root: root, size: point{whole.w + 2*margin, whole.h + 2*margin}}
 	d.place(whole, point{margin, margin})
 	d.routeLinks(r.links)
 	return d, nil

@@ -15,7 +15,7 @@ func flow(n *node, branches []*block) *block {
 		return frame(n, lookFrame, layered(n, branches))
 	}
 	if n.linked {
-		return frame(n, lookFrame, parallel(branches))
+		return enclose(n, parallel(branches))
 	}
 	return parallel(branches)
 }

@@ -9,7 +9,7 @@ func layOut(n *node) *block {
 		return card(n)
 	case formSequence:
 		if n.linked { // a link needs an edge to end at
-			return frame(n, lookFrame, column(inner...))
+			return enclose(n, column(inner...))
 		}
 		return column(inner...)
 	case formChoice:
@@ -21,11 +21,11 @@ func layOut(n *node) *block {
 	case formFlow:
 		return flow(n, inner)
 	case formLoop:
-		return frame(n, lookFrame, loop(column(inner...)))
+		return enclose(n, loop(column(inner...)))
 	case formHandler:
 		return frame(n, lookHandler, column(inner...))
 	case formScope:
-		return frame(n, lookFrame, beside(column(inner...), layOutAll(n.handlers)))
+		return enclose(n, column(inner...), layOutAll(n.handlers)...)
 	default:
 		return beside(column(dot(), column(inner...), dot()), layOutAll(n.handlers))
 	}
@@ -97,7 +97,7 @@ func loop(body *block) *block {
 	b.w += lane
 	b.wireTo(body, point{b.axis, 0}, point{b.axis, gap})
 	b.wire(point{b.axis, gap + body.h}, point{b.axis, b.h})
-	b.wires = append(b.wires, wire{[]point{{b.axis, b.h - lane}, {b.axis, b.h}, {0, b.h}, {0, 0}, {b.axis, 0}}, true})
+	b.wires = append(b.wires, wire{[]point{{b.axis, b.h - lane}, {b.axis, b.h}, {0, b.h}, {0, 0}, {b.axis, 0}, {b.axis, gap - 1}}, false})
 	return b
 }
 
@@ -116,14 +116,22 @@ func beside(body *block, handlers []*block) *block {
 	return b
 }
 
+// enclose frames a body and its handlers, and leads from the body's end to the frame's.
+func enclose(n *node, body *block, handlers ...*block) *block {
+	b := frame(n, lookFrame, beside(body, handlers))
+	b.wire(point{b.axis, b.parts[0].at.y + body.h}, point{b.axis, b.h})
+	return b
+}
+
 // frame draws a box round a block, with a node's heading.
 func frame(n *node, l look, inner *block) *block {
 	width := max(inner.w+2*padding, cardWidth+2*padding)
 	s := write(n, l, width)
 	left := (width - inner.w) / 2
-	s.size.y += inner.h + padding
+	top := s.header + 1 // clear of a badge on what comes first
+	s.size.y = top + inner.h + padding
 	b := blockOf(s)
 	b.axis = max(left+inner.axis, 1)
-	b.put(inner, left, s.header)
+	b.put(inner, left, top)
 	return b
 }

@@ -45,7 +45,7 @@ func (c *canvas) printf(format string, args ...any) {
 // SVG draws the diagram, for the classes of the console's diagram.css.
 func (d *Diagram) SVG(marks map[model.ID]Mark) template.HTML {
 	var c canvas
-	c.printf(`<svg class="drawing" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="group" aria-label="Diagram of %s">`, d.size.x*cell, d.size.y*cell, d.name)
+	c.printf(`<svg class="drawing" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="group" aria-label="Diagram of %s">`, d.size.x*cell, d.size.y*cell, d.root.title)
 	for _, s := range d.shapes {
 		if s.encloses() {
 			c.shape(s, marks)
@@ -106,8 +106,8 @@ func (c *canvas) link(r route) {
 	c.printf(`<g class="link"><title>%s</title>`, join("\n", "Link "+r.name, prefixed("if ", r.condition)))
 	c.wire(wire{r.points, true})
 	if r.condition != "" {
-		c.printf(`<path class="condition" d="M%d %dm0 -7l7 7-7 7-7-7z"/>`,
-			(r.points[0].x+sign(r.points[1].x-r.points[0].x))*cell, (r.points[0].y+sign(r.points[1].y-r.points[0].y))*cell)
+		from, next := r.points[0], r.points[1]
+		c.printf(`<path class="condition" d="M%d %dm0 -6l6 6-6 6-6-6z"/>`, from.x*cell+6*sign(next.x-from.x), from.y*cell+6*sign(next.y-from.y))
 	}
 	c.printf(`</g>`)
 }

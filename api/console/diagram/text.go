@@ -51,13 +51,13 @@ func (f font) wrap(text string, room float64, linesMax int) (lines []string) {
 		if n < len(rest) && len(lines) == linesMax-1 {
 			return append(lines, string(rest[:f.fitting(rest, room-f.width("…"))])+"…")
 		}
-		for at := n; n < len(rest) && at > n/3; at-- {
-			if startsWord(rest[at-1], rest[at]) {
-				n = at
-				break
-			}
+		if n < len(rest) {
+			n = breakAt(rest, n)
 		}
-		lines, rest = append(lines, strings.TrimSpace(string(rest[:n]))), rest[n:]
+		lines, rest = append(lines, string(rest[:n])), rest[n:]
+		if len(rest) > 0 && rest[0] == ' ' {
+			rest = rest[1:]
+		}
 	}
 	return lines
 }
@@ -72,8 +72,21 @@ func (f font) fitting(text []rune, room float64) int {
 	return len(text)
 }
 
-func startsWord(before, r rune) bool {
-	return r != ' ' && (strings.ContainsRune(" _./,(", before) || unicode.IsLower(before) && unicode.IsUpper(r))
+// breakAt is the best place to end a line that has room for n characters: between names, or else between a name's words.
+func breakAt(text []rune, n int) int {
+	for _, breaks := range []func(before, r rune) bool{
+		func(before, r rune) bool { return r == ' ' || before == '.' || before == '(' && r != ')' },
+		func(before, r rune) bool {
+			return strings.ContainsRune("_/,=", before) || unicode.IsLower(before) && unicode.IsUpper(r)
+		},
+	} {
+		for at := n; at > n/3; at-- {
+			if breaks(text[at-1], text[at]) {
+				return at
+			}
+		}
+	}
+	return n
 }
 
 var (
