@@ -8,7 +8,8 @@ const scripted = { 'Weir-Script': '1' };
 function inUse(region) {
   const selection = getSelection();
   return (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
-    region.querySelector('[data-edited], [aria-busy], .refusal, textarea:focus, select:focus, input:focus:not([type=checkbox])');
+    region.querySelector('[data-edited], [aria-busy], .refusal, textarea:focus, select:focus, input:focus:not([type=checkbox])') ||
+    (matchMedia('(hover)').matches && region.querySelector('tbody :is(a, input):hover')); // a row must not move from under a click
 }
 
 // What is ticked, open, scrolled or focused stays so. An element is known by its id, or else by its place.
