@@ -104,20 +104,15 @@ func (s *Survey) Source(ctx context.Context, version *domains.Version) (Source, 
 // Census counts open instances by what they wait for at their last checkpoint.
 func (s *Survey) Census(ctx context.Context, version *domains.Version) (Census, error) {
 	return s.censuses.get(version, censusKeptFor, func() (census Census, err error) {
-		query := dehydration.InstanceQuery{
-			ProcessIDs: []int32{version.ProcessID}, DeploymentIDs: []int32{version.DeploymentID}, States: dehydration.OpenStates,
-		}
-		if census.Open, err = s.service.store.CountInstances(ctx, query); err != nil {
-			return census, err
-		}
+		query := dehydration.InstanceQuery{ProcessIDs: []int32{version.ProcessID}, DeploymentIDs: []int32{version.DeploymentID}}
 		counts := make([]ActivityCensus, len(version.Model.Activities))
 		for _, state := range dehydration.OpenStates { // apart, so that a few stuck ones show among many
 			query.States = []dehydration.InstanceState{state}
-			examined, err := s.examine(ctx, query, counts)
+			examined, open, err := s.examine(ctx, query, counts)
 			if err != nil {
 				return census, err
 			}
-			census.Examined += examined
+			census.Examined, census.Open = census.Examined+examined, census.Open+open
 		}
 		census.Activities = []ActivityCensus{}
 		for id, count := range counts {
@@ -129,7 +124,8 @@ func (s *Survey) Census(ctx context.Context, version *domains.Version) (Census, 
 	})
 }
 
-func (s *Survey) examine(ctx context.Context, query dehydration.InstanceQuery, counts []ActivityCensus) (examined int64, err error) {
+// examine adds a sample of the query's instances to counts.
+func (s *Survey) examine(ctx context.Context, query dehydration.InstanceQuery, counts []ActivityCensus) (examined, open int64, err error) {
 	began := time.Now()
 	rows, err := s.service.store.Instances(ctx, query, censusSampleMax)
 	for _, row := range rows {
@@ -138,7 +134,7 @@ func (s *Survey) examine(ctx context.Context, query dehydration.InstanceQuery, c
 		}
 		instance, err := s.service.Instance(ctx, row.ID.String())
 		if ctx.Err() != nil {
-			return 0, ctx.Err()
+			return 0, 0, ctx.Err()
 		} else if err != nil {
 			continue // it has been removed or cannot be read, and is not counted as examined
 		}
@@ -156,7 +152,10 @@ func (s *Survey) examine(ctx context.Context, query dehydration.InstanceQuery, c
 			}
 		}
 	}
-	return examined, err
+	if open = int64(len(rows)); open == censusSampleMax {
+		open, err = s.service.store.CountInstances(ctx, query)
+	}
+	return examined, max(open, examined), err
 }
 
 // A memo keeps a value for each version for a while.

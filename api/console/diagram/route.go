@@ -24,7 +24,6 @@ const (
 type route struct {
 	*link
 	points []point
-	direct bool // no way round the boxes was found
 }
 
 // A grid has the cost of passing through each point.
@@ -42,7 +41,7 @@ func (d *Diagram) routeLinks(links []*link) {
 	for _, l := range links {
 		from, to := l.source.shape, l.target.shape
 		r := route{link: l, points: g.search(from, to)}
-		if r.direct = r.points == nil; r.direct {
+		if r.points == nil {
 			r.points = []point{from.at.plus(point{from.size.x / 2, from.size.y}), to.at.plus(point{to.size.x / 2, 0})}
 		} else {
 			g.trace(r.points...)
