@@ -61,13 +61,9 @@ func (f *policyFile) load(v *visit, domain string) error {
 	} else if err != nil {
 		return err
 	}
-	text, err := xmldoc.DecodeText(answer.Body, "")
-	if err != nil { // only its declaration tells its encoding
-		doc, err := xmldoc.Parse(answer.Body, "")
-		if err != nil {
-			return err
-		}
-		text = doc.Bytes()
+	text, err := xmldoc.DecodeXML(answer.Body, "")
+	if err != nil {
+		return err
 	}
 	f.Text, f.Override = string(text), answer.Header.Get(rest.OverrideHeader) != ""
 	return nil

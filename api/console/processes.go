@@ -135,7 +135,7 @@ func (p *processPage) loadSource(v *visit) error {
 	if err != nil {
 		return err
 	}
-	text, err := xmldoc.DecodeText(source.Data, "")
+	text, err := xmldoc.DecodeXML(source.Data, "")
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", source.File, err)
 	}

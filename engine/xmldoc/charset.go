@@ -38,8 +38,8 @@ func DecodeText(data []byte, label string) ([]byte, error) {
 	return decode(data, label)
 }
 
-// decodeXML is DecodeText with what XML says of its own encoding (XML 1.0, appendix F).
-func decodeXML(data []byte, label string) ([]byte, error) {
+// DecodeXML is DecodeText with what XML says of its own encoding (XML 1.0, appendix F).
+func DecodeXML(data []byte, label string) ([]byte, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("<\x00")):
 		label = "utf-16le"

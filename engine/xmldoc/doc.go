@@ -43,7 +43,7 @@ type Doc struct {
 // Parse reads a user's XML. charset is the transport's label, or "". The Doc may share data,
 // which must not change afterwards. What stands outside the root element is checked, and dropped.
 func Parse(data []byte, charset string) (*Doc, error) {
-	data, err := decodeXML(data, charset)
+	data, err := DecodeXML(data, charset)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ type Source struct {
 
 // ParseSource reads a user's XML file.
 func ParseSource(file string, data []byte) (*Source, error) {
-	data, err := decodeXML(data, "")
+	data, err := DecodeXML(data, "")
 	if err != nil {
 		return nil, err
 	}
