@@ -56,7 +56,9 @@ func (q InstanceQuery) from(limit *int) (string, pgx.NamedArgs) {
 	const wanted = ` process_id = any(@processes) and state::text = any(@states) and`
 	if q.Parent != uuid.Nil {
 		args["parent"] = pgUUID(q.Parent)
-		narrow += ` and (id, first_message) in (select instance_id, id from message where caller = @parent)`
+		narrow += ` and id = any(array(
+			select child.id from message m, lateral (select id from instance where id = m.instance_id and first_message = m.id offset 0) child
+			where m.caller = @parent))`
 	}
 	if q.Value != "" {
 		args["digest"] = pgUUID(Digest(q.Value))
@@ -67,10 +69,11 @@ func (q InstanceQuery) from(limit *int) (string, pgx.NamedArgs) {
 	}
 	order := ""
 	if limit != nil {
-		order = ` order by id desc limit @limit`
+		order = ` order by process_id desc, id desc limit @limit`
 	}
+	// With a plain =, the primary key gives the order too, and Postgres may walk all of it for a state that is rare.
 	return ` from unnest(@processes::int[]) p, unnest(@states::text[]::instance_state[]) s,
-		lateral (select id from instance where process_id = p and state = s and` + narrow + order + `) found`, args
+		lateral (select id from instance where process_id = any(array[p]) and state = s and` + narrow + order + `) found`, args
 }
 
 // Instances lists instances without their snapshots, newest first.
