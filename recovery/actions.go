@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -63,7 +64,8 @@ func (v *survey) allow(found stuck, order Order) error {
 	takesPayload := order.Action == Recover || isCall && (order.Action == Retry || order.Action == Continue)
 	switch {
 	case !slices.Contains(found.Actions, order.Action):
-		return problem.New(problem.Conflict, "action_not_possible", "cannot %s this item, only %v: %s", order.Action, found.Actions, found.Detail)
+		possible := strings.ReplaceAll(strings.Trim(fmt.Sprint(found.Actions), "[]"), " ", " or ")
+		return problem.New(problem.Conflict, "action_not_possible", "cannot %s this item, only %s it: %s", order.Action, possible, found.Detail)
 	case order.Payload != "" && !takesPayload:
 		return problem.New(problem.Invalid, "payload_unused",
 			"%s would not use a payload here; one goes only with recover on a message, or with retry or continue on a call", order.Action)

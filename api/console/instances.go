@@ -37,21 +37,18 @@ func loadProcessChoices(v *visit) (choices processChoices, _ error) {
 	if v.scripted() { // a refresh leaves the filters alone
 		return choices, nil
 	}
-	all := func(path ...string) client.Request {
-		return client.Request{Method: http.MethodGet, Path: path, Query: map[string]string{"limit": "1000"}}
-	}
 	type named struct{ Name string }
-	domains, err := call[recovery.Page[named]](v, all("domains"))
-	for _, domain := range domains.Items {
+	domains, err := everything[named](v, client.Get("domains"))
+	for _, domain := range domains {
 		choices.Domains = append(choices.Domains, domain.Name)
 		if chosen := v.gin.Query("domain"); chosen != "" && chosen != domain.Name {
 			continue
 		}
-		processes, err := call[recovery.Page[named]](v, all("domains", domain.Name, "processes"))
+		processes, err := everything[named](v, client.Get("domains", domain.Name, "processes"))
 		if err != nil {
 			return choices, err
 		}
-		for _, process := range processes.Items {
+		for _, process := range processes {
 			choices.Processes = append(choices.Processes, process.Name)
 		}
 	}
