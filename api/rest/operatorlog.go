@@ -102,7 +102,11 @@ func summarise(deed *recovery.Deed, answer any) (changed bool) {
 		deed.Detail = strings.Join(names, ", ")
 	case recovery.BulkJob:
 		deed.Domains, deed.Note = a.Domains, cmp.Or(deed.Note, a.Note)
-		deed.Detail = fmt.Sprintf("job %s, to %s %d items (%s)", a.ID, a.Action, a.Total, a.Filter)
+		which := a.Filter.String()
+		if a.IDs != nil {
+			which = "a selection"
+		}
+		deed.Detail = fmt.Sprintf("job %s, to %s %d items (%s)", a.ID, a.Action, a.Total, which)
 		return !a.DryRun
 	}
 	return true

@@ -66,6 +66,7 @@ func instanceFilterFlags(cmd *cobra.Command, q query) {
 	q.flag(cmd, "process", "process", "only this process's")
 	q.flag(cmd, "state", "state", "running, waiting, stuck, suspended, completed, faulted or terminated")
 	q.flag(cmd, "key", "key", "a correlation value")
+	q.flag(cmd, "parent", "parent", "only those that this instance has started")
 	q.flag(cmd, "since", "since", "started at or after this, as in 2027-01-31T08:00:00Z")
 	q.flag(cmd, "until", "until", "started before this")
 }
