@@ -43,6 +43,12 @@ func TestConsoleSignsInByLinkOnceAndByToken(t *testing.T) {
 	b.fill("[name=token]", token)
 	b.press("Sign in")
 	b.await("the page that was asked for", `location.pathname + location.search == "/console/instances?state=faulted"`)
+
+	b.open("/nothing/")
+	b.awaitText(`the console has no page at "/console/nothing"`)
+	b.open("/recovery/")
+	b.eval(`void fetch('/console/sign-out', {method: 'POST', body: new FormData(document.querySelector('[action$=sign-out]'))})`)
+	b.awaitText("Your session has ended")
 }
 
 func TestConsoleRefusesAViewer(t *testing.T) {

@@ -57,6 +57,15 @@ func TestTheConsoleRunsAQueueAndLogsIt(t *testing.T) {
 	b.awaitText("The queue is suspended")
 	want(t, "the new queue", n.queue("reports"), queue{Status: "suspended", MaxConcurrent: 7, MaxInMemory: 300, MaxQueued: 300})
 
+	b.fill("[name=timeout]", "5")
+	b.press("Save")
+	b.awaitText(`timeout: "5" is not a duration`)
+	b.fill("[name=timeout]", "5s")
+	n.call("DELETE", "/domains/default/queues/reports", "")
+	b.press("Save")
+	b.await("a refusal", `document.querySelector('.refusal')?.textContent.includes('reports')`)
+	n.call("GET", "/domains/default/queues/reports", "").expect(t, 404)
+
 	b.open("/operator-log")
 	b.awaitText("purge queue", "aborted 8 messages", "suspend queue", "/domains/default/queues/reports/suspend")
 }

@@ -117,6 +117,17 @@ func TestConsoleRetriesASelectionAndThenEverything(t *testing.T) {
 	b.awaitText("Nothing is stuck", "retry 58 items", "a selection")
 }
 
+func TestConsoleRefusesAJobThatWouldTakeMoreThanItShowed(t *testing.T) {
+	t.Parallel()
+	n, _, _ := outage(t, 2)
+	b := signedIn(t, n, token)
+	b.open("/recovery/bulk/new")
+	n.accept("default/P/start", withID(3))
+	n.awaitCount("state=stuck", 3)
+	b.press("Start on 2 items")
+	b.awaitText("3 items match now, and this page showed 2")
+}
+
 func TestABulkJobOfNamedItemsKeepsToItsDomains(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, "domains: {default: {dspMaxThreads: auto}, away: {dspMaxThreads: auto}}")

@@ -87,6 +87,9 @@ func startBulk(v *visit) (_ outcome, err error) {
 			return outcome{}, problem.New(problem.Invalid, "no_ids", "nothing is selected; tick some items in the recovery list")
 		}
 	}
+	if err := checkNotGrown(v); err != nil {
+		return outcome{}, err
+	}
 	if rate := g.PostForm("rate"); rate != "" {
 		if request.Rate, err = strconv.ParseFloat(rate, 64); err != nil || math.IsNaN(request.Rate) || math.IsInf(request.Rate, 0) {
 			return outcome{}, problem.New(problem.Invalid, "bad_rate", "the rate %q is not a number; give items a second, or none for full speed", rate)
@@ -94,6 +97,20 @@ func startBulk(v *visit) (_ outcome, err error) {
 	}
 	job, err := call[recovery.BulkJob](v, client.Post(request, "recovery", "bulk"))
 	return outcome{location: pathOf("recovery", "bulk", job.ID)}, err
+}
+
+// checkNotGrown keeps a job from taking more items than its operator agreed to.
+func checkNotGrown(v *visit) error {
+	shown, err := wholeNumber("total", v.gin.PostForm("total"))
+	if err != nil {
+		return err
+	}
+	now, err := planBulk(v)
+	if err == nil && now.Total > int64(shown) {
+		return problem.New(problem.Conflict, "more_match", "%d items match now, and this page showed %d; load it again, "+
+			"or filter by age so that new items stay out", now.Total, shown)
+	}
+	return err
 }
 
 type bulkPage struct {

@@ -7,11 +7,14 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/weir-engine/weir/api/auth"
 	"github.com/weir-engine/weir/api/client"
+	"github.com/weir-engine/weir/api/rest"
+	"github.com/weir-engine/weir/problem"
 )
 
 // Prefix starts every path of the console.
@@ -40,13 +43,9 @@ type console struct {
 func Mount(router *gin.Engine, config Config) {
 	c := &console{
 		Config: config, api: client.Client{URL: "http://console", Transport: inside{router}}, templates: parseTemplates(),
-		routes: router.Group(Prefix, func(g *gin.Context) {
-			g.Header("Content-Security-Policy", contentSecurityPolicy)
-			g.Header("X-Content-Type-Options", "nosniff")
-			g.Header("Referrer-Policy", "same-origin")
-			g.Header("Cache-Control", "no-store")
-		}),
+		routes: router.Group(Prefix, protect),
 	}
+	router.NoRoute(c.unknownRoute)
 	for _, path := range []string{"/", Prefix} {
 		router.GET(path, func(g *gin.Context) { g.Redirect(http.StatusFound, Prefix+"/") })
 	}
@@ -66,4 +65,26 @@ func Mount(router *gin.Engine, config Config) {
 	c.addOperatorLog()
 	c.addRecovery()
 	c.addInstances()
+}
+
+func protect(g *gin.Context) {
+	g.Header("Content-Security-Policy", contentSecurityPolicy)
+	g.Header("X-Content-Type-Options", "nosniff")
+	g.Header("Referrer-Policy", "same-origin")
+	g.Header("Cache-Control", "no-store")
+}
+
+// unknownRoute answers with a page under Prefix, and as REST does elsewhere.
+func (c *console) unknownRoute(g *gin.Context) {
+	if !strings.HasPrefix(g.Request.URL.Path, Prefix+"/") {
+		rest.UnknownRoute(g)
+		return
+	}
+	if path, slashed := strings.CutSuffix(g.Request.URL.EscapedPath(), "/"); slashed && g.Request.Method == http.MethodGet {
+		g.Redirect(http.StatusFound, withQuery(path, g.Request.URL.Query(), nil))
+		return
+	}
+	protect(g)
+	v, _ := c.admit(g) // the page is the same for a stranger, less the navigation
+	c.refuse(v, problem.New(problem.NotFound, "unknown_page", "the console has no page at %.200q", g.Request.URL.Path))
 }

@@ -34,6 +34,10 @@ func (c *console) addQueues() {
 	page(c, one, "queue", func(v *visit) (recovery.Queue, error) { return call[recovery.Queue](v, client.Get(queuePath(v)...)) })
 	c.action("/queues", createQueue)
 	c.action(one, func(v *visit) (outcome, error) {
+		// A PUT alone would bring back a queue that was deleted after the page was loaded.
+		if _, err := v.do(client.Get(queuePath(v)...)); err != nil {
+			return outcome{}, err
+		}
 		return outcome{notice: "The settings are in force."}, putQueue(v, queuePath(v))
 	})
 	c.addOrders(one, queuePath, map[string]string{
@@ -119,6 +123,11 @@ func putQueue(v *visit, path []string) (err error) {
 	for _, name := range []string{"timeout", "orderKey"} {
 		if text := strings.TrimSpace(v.gin.PostForm(name)); text != "" {
 			settings[name] = text
+		}
+	}
+	if text, given := settings["timeout"].(string); given {
+		if err := new(domains.Duration).UnmarshalText([]byte(text)); err != nil {
+			return problem.New(problem.Invalid, "bad_form", "timeout: %v", err)
 		}
 	}
 	for _, name := range []string{"persistent", "ordered", "longRunning"} {

@@ -52,9 +52,7 @@ func New(config Config) *gin.Engine {
 		fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 	}))
 	router.Use(config.closeIfStopping)
-	router.NoRoute(func(c *gin.Context) {
-		fail(c, newProblem(http.StatusNotFound, "unknown_route", "nothing is at %.200q; /openapi.json lists the routes", c.Request.URL.Path))
-	})
+	router.NoRoute(UnknownRoute)
 	router.NoMethod(func(c *gin.Context) {
 		fail(c, newProblem(http.StatusMethodNotAllowed, "method_not_allowed",
 			"this route does not take %.20s; use %s", c.Request.Method, c.Writer.Header().Get("Allow")))
@@ -86,4 +84,9 @@ func describe(version string) huma.Config {
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	return config
+}
+
+// UnknownRoute answers a request for a path that has no route.
+func UnknownRoute(c *gin.Context) {
+	fail(c, newProblem(http.StatusNotFound, "unknown_route", "nothing is at %.200q; /openapi.json lists the routes", c.Request.URL.Path))
 }

@@ -2,13 +2,16 @@
 'use strict';
 
 const refreshEvery = 2500;
+const refreshTimeout = 10_000;
+const actionTimeout = 120_000; // a test message waits for its reply
+const refusalHolds = 15_000; // time to read it, before its region follows the server again
 const scripted = { 'Weir-Script': '1' };
 
 // A region with data-live and an id follows the server, unless someone is at work in it.
 function inUse(region) {
   const selection = getSelection();
   return (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
-    region.querySelector('[data-edited], [aria-busy], .refusal, textarea:focus, select:focus, input:focus:not([type=checkbox])') ||
+    region.querySelector('[data-edited], [aria-busy], .refusal.unread, textarea:focus, select:focus, input:focus:not([type=checkbox])') ||
     (matchMedia('(hover)').matches && region.querySelector('tbody :is(a, input):hover')); // a row must not move from under a click
 }
 
@@ -33,28 +36,47 @@ function replace(region, fresh) {
 
 const served = new WeakMap();
 
+// fetchPage gives this page as it is now, or else shows why it cannot.
+async function fetchPage() {
+  let page, signedOut = false;
+  try {
+    const answer = await fetch(location.href, { headers: scripted, signal: AbortSignal.timeout(refreshTimeout) });
+    signedOut = answer.redirected;
+    if (answer.ok && !signedOut) page = new DOMParser().parseFromString(await answer.text(), 'text/html');
+  } catch { /* shown below */ }
+  document.getElementById('signed-out').hidden = !signedOut;
+  document.getElementById('offline').hidden = signedOut || Boolean(page);
+  return page;
+}
+
 async function refresh() {
   const regions = document.querySelectorAll('[data-live][id]');
-  if (regions.length && !document.hidden && !document.querySelector('dialog[open]')) {
-    const answer = await fetch(location.href, { headers: scripted }).catch(() => null);
-    const good = answer?.ok && !answer.redirected;
-    document.getElementById('offline').hidden = good;
-    const page = good && new DOMParser().parseFromString(await answer.text(), 'text/html');
-    for (const region of page ? regions : []) {
-      const fresh = page.getElementById(region.id);
-      if (fresh && served.get(region) !== fresh.innerHTML && !inUse(region)) {
-        served.set(region, fresh.innerHTML);
-        replace(region, fresh);
-      }
+  const page = regions.length && !document.hidden && !document.querySelector('dialog[open]') && await fetchPage();
+  setTimeout(refresh, Number(document.querySelector('[data-live-every]')?.dataset.liveEvery) || refreshEvery);
+  for (const region of page ? regions : []) {
+    const fresh = page.getElementById(region.id);
+    if (fresh && served.get(region) !== fresh.innerHTML && !inUse(region)) {
+      served.set(region, fresh.innerHTML);
+      replace(region, fresh);
     }
   }
-  setTimeout(refresh, Number(document.querySelector('[data-live-every]')?.dataset.liveEvery) || refreshEvery);
 }
 setTimeout(refresh, 500);
 
 addEventListener('input', ({ target }) => {
-  if (target.type !== 'checkbox') target.toggleAttribute('data-edited', true);
+  if (target.type !== 'checkbox') target.toggleAttribute('data-edited', target.value !== target.defaultValue);
 });
+
+// On a phone a row is a card, whose cells carry the names of their columns.
+function labelCells() {
+  for (const table of document.querySelectorAll('table:has(> thead)')) {
+    const names = [...table.tHead.rows[0].cells].map((cell) => cell.textContent.trim());
+    table.classList.add('labelled');
+    for (const cell of table.querySelectorAll(':scope > tbody > tr > td:not([colspan])')) cell.dataset.label = names[cell.cellIndex] ?? '';
+  }
+}
+labelCells();
+addEventListener('refreshed', labelCells);
 
 // A filter's form applies itself when a choice changes.
 addEventListener('change', ({ target }) => {
@@ -71,12 +93,13 @@ function confirmed(question, verb) {
 }
 
 function showRefusal(form, problem) {
-  const box = Object.assign(document.createElement('div'), { className: 'callout bad refusal', role: 'alert' });
+  const box = Object.assign(document.createElement('div'), { className: 'callout bad refusal unread', role: 'alert' });
   box.append(problem.errors ? 'Nothing was changed:' : problem.detail);
   for (const { file, line, code, message } of problem.errors ?? []) {
     box.append(Object.assign(document.createElement('p'), { className: 'finding', textContent: `${file}:${line}: ${code} ${message}` }));
   }
   form.append(box);
+  setTimeout(() => box.classList.remove('unread'), refusalHolds);
   box.scrollIntoView({ block: 'nearest' });
 }
 
@@ -96,7 +119,9 @@ addEventListener('submit', async (event) => {
   form.ariaBusy = 'true';
   try {
     const address = button?.getAttribute('formaction') ?? form.getAttribute('action');
-    const answer = await fetch(address, { method: 'POST', headers: scripted, body: new FormData(form, button) });
+    const answer = await fetch(address, {
+      method: 'POST', headers: scripted, body: new FormData(form, button), signal: AbortSignal.timeout(actionTimeout),
+    });
     const body = await answer.json();
     if (answer.ok) location.assign(body.location);
     else showRefusal(form, body);
