@@ -27,10 +27,12 @@ const (
 )
 
 // The dispatcher's tables go from empty to large faster than statistics follow, and a plan
-// made for an empty table is ruinous on a large one. Its statements all suit index probes.
+// made for an empty table is ruinous on a large one. Its statements all suit index probes, and
+// take less time than it takes to start a parallel worker.
 const workSettings = `
 	set plan_cache_mode = force_generic_plan; set jit = off; set idle_in_transaction_session_timeout = '5s';
-	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set enable_sort = off`
+	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set enable_sort = off;
+	set max_parallel_workers_per_gather = 0`
 
 // Store is one node's access to the cluster's database. It is safe for concurrent use.
 type Store struct {
